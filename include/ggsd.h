@@ -1,0 +1,264 @@
+/* libggsd: learn from example graphs and generate new ones by diffusing their Laplacian spectra.
+ *
+ * Conventions that hold for every function:
+ *  - A call that can fail returns a ggsd_status, and ggsd_last_error() then names the cause.
+ *    A NULL or out-of-range argument is GGSD_ERROR_ARGUMENT; any call that allocates may give
+ *    GGSD_ERROR_MEMORY. After a failure, output handles are NULL and existing files are untouched.
+ *  - A handle from a _new, _read, _load, _generate or _train call belongs to the caller, who passes
+ *    it to the matching _free. Every _free accepts NULL.
+ *  - Graphs and models never change, so threads may share them. A set may be shared while nobody
+ *    adds to it. A sampler serves one thread at a time.
+ *  - Structs begin with struct_size and only ever grow at the end. Fill one with its _init
+ * function, passing its sizeof, and then change what you need. NULL options mean the defaults.
+ *  - The library never prints, exits, or installs a signal handler.
+ *
+ * SPDX-License-Identifier: MIT */
+#ifndef GGSD_H
+#define GGSD_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(__GNUC__)
+#define GGSD_API __attribute__((visibility("default")))
+#else
+#define GGSD_API
+#endif
+
+/* ---- Status ---------------------------------------------------------------------------------- */
+
+typedef enum ggsd_status {
+    GGSD_OK = 0,
+    GGSD_ERROR_ARGUMENT = 1, /* an argument or option is missing or impossible */
+    GGSD_ERROR_MEMORY = 2,
+    GGSD_ERROR_IO = 3,      /* the system refused to read or write a file */
+    GGSD_ERROR_FORMAT = 4,  /* a file is malformed, damaged, or of an unknown kind or version */
+    GGSD_ERROR_LIMIT = 5,   /* the input is past a stated limit */
+    GGSD_ERROR_NUMERIC = 6, /* a computation did not converge or gave no finite result */
+    GGSD_ERROR_DEVICE = 7,  /* the requested device is missing or failed */
+    GGSD_CANCELLED = 8      /* a callback stopped the call before it had a result */
+} ggsd_status;
+
+/* The message of this thread's latest failure, or "". Valid until the thread's next call. */
+GGSD_API const char *ggsd_last_error(void);
+
+/* The library's version, as "major.minor.patch". */
+GGSD_API const char *ggsd_version(void);
+
+/* Receives one line about a choice that the library made and the user should know of. It is called
+ * on the thread that called the library. */
+typedef void (*ggsd_notice_fn)(const char *message, void *user);
+
+/* ---- Graphs ---------------------------------------------------------------------------------- */
+
+/* The most nodes that a graph may have. */
+#define GGSD_MAX_NODES (1U << 24)
+
+/* The most nodes in a graph that is encoded, trained on, sampled or scored. */
+#define GGSD_MAX_SPECTRAL_NODES 8192U
+
+/* A simple undirected graph on the nodes 0 to nodes - 1. */
+typedef struct ggsd_graph ggsd_graph;
+
+/* Edge e joins ends[2 * e] and ends[2 * e + 1]. Repeated edges are merged and self-loops dropped.
+ * An end that is not a node is GGSD_ERROR_ARGUMENT. O(nodes + edges log edges). */
+GGSD_API ggsd_status ggsd_graph_new(size_t nodes, const uint32_t *ends, size_t edges,
+                                    ggsd_graph **graph);
+GGSD_API void ggsd_graph_free(ggsd_graph *graph);
+
+/* Both give 0 for NULL. */
+GGSD_API size_t ggsd_graph_node_count(const ggsd_graph *graph);
+GGSD_API size_t ggsd_graph_edge_count(const ggsd_graph *graph);
+
+/* Writes each edge once, smaller end first, in ascending order. `ends` has room for `capacity`
+ * edges of two values each; too little room is GGSD_ERROR_ARGUMENT. */
+GGSD_API ggsd_status ggsd_graph_edges(const ggsd_graph *graph, uint32_t *ends, size_t capacity);
+
+/* An ordered collection that owns its graphs. */
+typedef struct ggsd_graph_set ggsd_graph_set;
+
+GGSD_API ggsd_status ggsd_graph_set_new(ggsd_graph_set **set);
+GGSD_API void ggsd_graph_set_free(ggsd_graph_set *set);
+
+/* Appends a copy of `graph`. */
+GGSD_API ggsd_status ggsd_graph_set_add(ggsd_graph_set *set, const ggsd_graph *graph);
+
+/* 0 for NULL. */
+GGSD_API size_t ggsd_graph_set_count(const ggsd_graph_set *set);
+
+/* The graph at `index`, which lives as long as the set, or NULL if there is none. */
+GGSD_API const ggsd_graph *ggsd_graph_set_get(const ggsd_graph_set *set, size_t index);
+
+/* Draws `count` graphs of the benchmark family "planar", "sbm", "tree" or "community". Graph i
+ * depends only on the family, the seed and i. */
+GGSD_API ggsd_status ggsd_graph_set_generate(const char *family, size_t count, uint64_t seed,
+                                             ggsd_graph_set **set);
+
+/* ---- Files ----------------------------------------------------------------------------------- */
+
+typedef enum ggsd_file_kind {
+    GGSD_FILE_GRAPHS = 0,
+    GGSD_FILE_MODEL = 1,
+    GGSD_FILE_SPECTRA = 2
+} ggsd_file_kind;
+
+/* Tells what an existing file holds. */
+GGSD_API ggsd_status ggsd_file_identify(const char *path, ggsd_file_kind *kind);
+
+/* Checks that a file of this kind could be written at `path`, so that a long job can fail first.
+ * Changes nothing. */
+GGSD_API ggsd_status ggsd_file_check_output(const char *path, ggsd_file_kind kind);
+
+/* Reads graph6 (.g6) or sparse6 (.s6). GGSD_ERROR_FORMAT names the line and the cause. */
+GGSD_API ggsd_status ggsd_graph_set_read(const char *path, ggsd_graph_set **set);
+
+/* Writes the format that the extension names, replacing `path` atomically. */
+GGSD_API ggsd_status ggsd_graph_set_write(const ggsd_graph_set *set, const char *path);
+
+/* ---- Spectra --------------------------------------------------------------------------------- */
+
+/* The k smallest eigenpairs of the Laplacian D - A, leaving out the constant vector. `values` gets
+ * k numbers in ascending order, and `vectors` nodes rows of k, whose columns have unit length. A
+ * graph has only nodes - 1 such pairs: later values and columns are 0. O(nodes^3). */
+GGSD_API ggsd_status ggsd_graph_spectrum(const ggsd_graph *graph, size_t k, double *values,
+                                         double *vectors);
+
+/* Writes every graph's ggsd_graph_spectrum to an HDF5 file, replacing `path` atomically.
+ * `threads` is 0 for all cores. */
+GGSD_API ggsd_status ggsd_spectra_write(const ggsd_graph_set *set, size_t k, uint32_t threads,
+                                        const char *path);
+
+/* Checks a file that ggsd_spectra_write made, and gives its totals. */
+GGSD_API ggsd_status ggsd_spectra_count(const char *path, size_t *graphs, size_t *nodes,
+                                        size_t *edges, size_t *k);
+
+/* ---- Models ---------------------------------------------------------------------------------- */
+
+/* A trained generator: a denoiser that draws spectra and a predictor that turns them into edges. */
+typedef struct ggsd_model ggsd_model;
+
+/* Where a training run stands. */
+typedef struct ggsd_progress {
+    size_t struct_size;
+    uint64_t step;        /* optimiser steps so far; 0 while the graphs are being encoded */
+    double done;          /* the share of the budget that is spent, from 0 to 1 */
+    double seconds;       /* spent so far, including earlier runs that this one resumes */
+    double seconds_left;  /* an estimate; negative while there is none */
+    double denoiser_loss; /* the best validation losses so far; NaN before the first */
+    double predictor_loss;
+} ggsd_progress;
+
+/* Called often, on the thread that called ggsd_model_train. Return non-zero to stop. */
+typedef int (*ggsd_progress_fn)(const ggsd_progress *progress, void *user);
+
+typedef struct ggsd_train_options {
+    size_t struct_size;
+    /* The budget: wall-clock seconds or optimiser steps, not both. With neither, it is 10 minutes,
+     * or the checkpoint's budget when resuming. */
+    double seconds;
+    uint64_t steps;
+    uint64_t seed;
+    /* Picks the best weights. If NULL, a part of the training graphs is held out. */
+    const ggsd_graph_set *validation;
+    /* "auto" or NULL, "cpu", "cuda" or "cuda:N". */
+    const char *device;
+    /* If not NULL, the whole state is saved here every checkpoint_seconds (60 by default) and when
+     * the run is stopped. A checkpoint is also a model file. The caller removes it. */
+    const char *checkpoint;
+    double checkpoint_seconds;
+    ggsd_progress_fn progress;
+    ggsd_notice_fn notice;
+    void *user;       /* passed to both callbacks */
+    uint32_t threads; /* 0 for all cores */
+    uint32_t resume;  /* non-zero: continue from `checkpoint`, with its seed and the same graphs */
+} ggsd_train_options;
+
+GGSD_API void ggsd_train_options_init(ggsd_train_options *options, size_t struct_size);
+
+/* Learns from `graphs`, which may differ in size, be disconnected, or be a single graph.
+ * If `progress` stops the run, the result is GGSD_OK and the best model so far, or GGSD_CANCELLED
+ * if no step had been taken. With a step budget, the same graphs, seed, thread count and machine
+ * give the same weights, resumed or not. */
+GGSD_API ggsd_status ggsd_model_train(const ggsd_graph_set *graphs,
+                                      const ggsd_train_options *options, ggsd_model **model);
+
+/* Writes an HDF5 file, replacing `path` atomically. */
+GGSD_API ggsd_status ggsd_model_save(const ggsd_model *model, const char *path);
+
+/* A truncated or altered file, or one of a newer format version, is GGSD_ERROR_FORMAT. */
+GGSD_API ggsd_status ggsd_model_load(const char *path, ggsd_model **model);
+GGSD_API void ggsd_model_free(ggsd_model *model);
+
+/* A JSON object with the totals of the training data ("graphs", "nodes", "edges") and the model's
+ * settings and history, as numbers, strings and objects of those. It lives as long as the model.
+ * NULL for NULL. */
+GGSD_API const char *ggsd_model_describe(const ggsd_model *model);
+
+/* ---- Sampling -------------------------------------------------------------------------------- */
+
+/* An endless, seeded stream of graphs from one model. On one CPU, graph i of the stream depends on
+ * the model, the seed, the node count and the step counts, but not on threads or batch size. */
+typedef struct ggsd_sampler ggsd_sampler;
+
+typedef struct ggsd_sample_options {
+    size_t struct_size;
+    uint64_t seed;
+    const char *device; /* as in ggsd_train_options */
+    ggsd_notice_fn notice;
+    void *user;
+    uint32_t threads;         /* 0 for all cores */
+    uint32_t batch;           /* the most graphs that a thread works on at once; 0 to choose */
+    uint32_t nodes;           /* 0: sizes follow the training set */
+    uint32_t denoiser_steps;  /* 0: the model's own */
+    uint32_t predictor_steps; /* 0: the model's own */
+    uint32_t unconstrained;   /* non-zero: never reject or repair a sample */
+} ggsd_sample_options;
+
+GGSD_API void ggsd_sample_options_init(ggsd_sample_options *options, size_t struct_size);
+
+/* `model` must outlive the sampler. */
+GGSD_API ggsd_status ggsd_sampler_new(const ggsd_model *model, const ggsd_sample_options *options,
+                                      ggsd_sampler **sampler);
+GGSD_API void ggsd_sampler_free(ggsd_sampler *sampler);
+
+/* Appends the stream's next `count` graphs to `set`. A failure changes neither. */
+GGSD_API ggsd_status ggsd_sampler_draw(ggsd_sampler *sampler, size_t count, ggsd_graph_set *set);
+
+/* ---- Scoring --------------------------------------------------------------------------------- */
+
+typedef struct ggsd_score_options {
+    size_t struct_size;
+    const ggsd_graph_set *train; /* if given: novelty, floors and the ratio */
+    const char *valid;           /* if given, the test of validity: "planar" or "tree" */
+    uint32_t threads;            /* 0 for all cores */
+} ggsd_score_options;
+
+GGSD_API void ggsd_score_options_init(ggsd_score_options *options, size_t struct_size);
+
+/* Named figures, in a fixed order. */
+typedef struct ggsd_scores ggsd_scores;
+
+/* Compares `generated` with `reference`. The figures always include the set sizes "graphs" and
+ * "reference_graphs", the MMDs "degree", "clustering", "spectrum" and "orbit", and the share
+ * "unique". `train` adds "ratio", "novel" and a floor for each MMD, such as "degree_floor"; `valid`
+ * adds "valid"; both together add "vun". */
+GGSD_API ggsd_status ggsd_scores_new(const ggsd_graph_set *generated,
+                                     const ggsd_graph_set *reference,
+                                     const ggsd_score_options *options, ggsd_scores **scores);
+GGSD_API void ggsd_scores_free(ggsd_scores *scores);
+
+/* The name of the figure at `index`, or NULL past the last. */
+GGSD_API const char *ggsd_scores_name(const ggsd_scores *scores, size_t index);
+
+/* The figure with this name, or NaN if there is none. */
+GGSD_API double ggsd_scores_get(const ggsd_scores *scores, const char *name);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,20 @@
+#include "core/status.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static _Thread_local char last_error[MESSAGE_BYTES];
+
+void set_last_error(const char *format, ...) {
+    char message[MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    memcpy(last_error, message, strlen(message) + 1);
+}
+
+const char *ggsd_last_error(void) { return last_error; }
+
+const char *ggsd_version(void) { return GGSD_VERSION; }

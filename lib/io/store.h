@@ -1,0 +1,43 @@
+/* HDF5 files with a kind, a format version and a whole-file checksum. A store is built or read in
+ * memory. Names are paths such as "denoiser/layer0/up/weight"; groups are made as needed. */
+#ifndef GGSD_IO_STORE_H
+#define GGSD_IO_STORE_H
+
+#include "core/status.h"
+
+#include <stdbool.h>
+
+typedef struct store store;
+
+typedef enum { STORE_F32, STORE_F64, STORE_U32, STORE_U64 } store_type;
+
+/* A scalar has rank 0. */
+typedef struct {
+    int rank;
+    size_t size[2];
+} store_shape;
+
+/* `kind` is GGSD_FILE_MODEL or GGSD_FILE_SPECTRA. */
+ggsd_status store_new(ggsd_file_kind kind, uint32_t version, store **file);
+
+/* A matrix's rows lie `stride` elements apart in `data`; the stride of other ranks is ignored. */
+ggsd_status store_put(store *file, const char *name, store_type type, store_shape shape,
+                      const void *data, size_t stride);
+
+/* Replaces `path` atomically. */
+ggsd_status store_write(store *file, const char *path);
+
+/* Checks the checksum before HDF5 sees a byte. Refuses another kind, or a version above `newest`.
+ */
+ggsd_status store_read(const char *path, ggsd_file_kind kind, uint32_t newest, store **file);
+
+bool store_has(store *file, const char *name);
+ggsd_status store_shape_of(store *file, const char *name, store_shape *shape);
+
+/* A missing entry, or one of another type or shape, is GGSD_ERROR_FORMAT, naming file and entry. */
+ggsd_status store_get(store *file, const char *name, store_type type, store_shape shape, void *data,
+                      size_t stride);
+
+void store_free(store *file);
+
+#endif

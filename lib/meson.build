@@ -1,0 +1,25 @@
+private_include = [public_include, include_directories('.')]
+
+# Each module adds to these.
+lib_sources = []
+lib_dependencies = [cc.find_library('m'), dependency('threads')]
+lib_parts = []
+
+foreach module : ['core', 'graph', 'io', 'spectral', 'metrics', 'nn', 'cpu', 'diffusion', 'predictor', 'model']
+  subdir(module)
+endforeach
+
+# Tests link this archive to reach hidden functions.
+internal = static_library(
+  'ggsd-internal', lib_sources,
+  include_directories: private_include,
+  dependencies: lib_dependencies,
+  link_whole: lib_parts,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+)
+internal_dep = declare_dependency(
+  link_with: internal,
+  include_directories: private_include,
+  dependencies: lib_dependencies,
+)

@@ -1,0 +1,22 @@
+project(
+  'libggsd', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DGGSD_VERSION="@0@"'.format(meson.project_version()),
+  '-Wshadow', '-Wvla', '-Wmissing-prototypes',
+  language: 'c',
+)
+
+public_include = include_directories('include')
+install_headers('include/ggsd.h')
+
+subdir('lib')
+subdir('examples')
+subdir('tests')

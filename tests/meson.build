@@ -1,0 +1,5 @@
+cmocka = dependency('cmocka')
+
+foreach area : ['graph', 'metrics', 'store', 'ops', 'model', 'cli', 'bench']
+  subdir(area)
+endforeach
