@@ -4,6 +4,8 @@
 
 #include "core/status.h"
 
+enum { GRAPH_MAX_EDGES = 1 << 30 };
+
 /* Node i's neighbours are neighbours[start[i]] up to neighbours[start[i + 1]], ascending. */
 struct ggsd_graph {
     size_t nodes, edges;
@@ -19,6 +21,19 @@ struct ggsd_graph_set {
 static inline uint32_t graph_degree(const ggsd_graph *graph, size_t node) {
     return graph->start[node + 1] - graph->start[node];
 }
+
+ggsd_status graph_copy(const ggsd_graph *graph, ggsd_graph **copy);
+
+/* Edges being gathered for ggsd_graph_new. Start from zeros, and free() `ends`. */
+typedef struct {
+    uint32_t *ends;
+    size_t count, capacity;
+} edge_list;
+
+ggsd_status edge_list_add(edge_list *list, uint32_t first, uint32_t second);
+
+/* Appends the graph with these edges. */
+ggsd_status graph_set_add_edges(ggsd_graph_set *set, size_t nodes, const edge_list *edges);
 
 /* Appends `graph` itself. The set owns it from then on; after a failure it has been freed. */
 ggsd_status graph_set_take(ggsd_graph_set *set, ggsd_graph *graph);
