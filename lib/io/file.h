@@ -1,0 +1,22 @@
+/* Whole files in and out. Every failure's message names the path. */
+#ifndef GGSD_IO_FILE_H
+#define GGSD_IO_FILE_H
+
+#include "core/status.h"
+
+/* Reads a file or a pipe to its end. More than `limit` bytes is GGSD_ERROR_LIMIT. A NUL follows
+ * the `size` bytes, and the caller frees them. */
+ggsd_status file_read(const char *path, size_t limit, char **bytes, size_t *size);
+
+/* Reads up to `capacity` bytes from the start. A pipe gives none, so that it keeps its data. */
+ggsd_status file_peek(const char *path, char *bytes, size_t capacity, size_t *size);
+
+/* Leaves `path` either as it was or with exactly these bytes, even if the machine crashes. An
+ * existing file keeps its permissions, and a symbolic link its place: the target is replaced.
+ * Refuses a read-only file and anything that is not a regular file. */
+ggsd_status file_replace(const char *path, const void *bytes, size_t size);
+
+/* Fails where file_replace would, short of a full disk. Changes nothing. */
+ggsd_status file_check_replace(const char *path);
+
+#endif
