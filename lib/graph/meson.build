@@ -1,1 +1,2 @@
-lib_sources += files('graph.c', 'set.c')
+lib_dependencies += dependency('qhull_r')
+lib_sources += files('delaunay.c', 'families.c', 'graph.c', 'set.c')
