@@ -1,0 +1,2 @@
+lib_dependencies += dependency('lapacke')
+lib_sources += files('spectral.c')

@@ -1,0 +1,48 @@
+/* What the tests of files and spectra share. */
+#ifndef GGSD_TESTS_STORE_TESTING_H
+#define GGSD_TESTS_STORE_TESTING_H
+
+#include "core/memory.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+#include <ftw.h>
+
+static inline void expect_ok(ggsd_status status) {
+    if (status != GGSD_OK)
+        fail_msg("status %d: %s", status, ggsd_last_error());
+}
+
+static inline void expect_failure(ggsd_status status, ggsd_status expected, const char *words) {
+    assert_int_equal(status, expected);
+    if (!strstr(ggsd_last_error(), words))
+        fail_msg("\"%s\" lacks \"%s\"", ggsd_last_error(), words);
+}
+
+static inline int enter_scratch(void **state) {
+    char *directory = strdup(P_tmpdir "/ggsd-test-XXXXXX");
+    *state = directory;
+    return directory && mkdtemp(directory) ? chdir(directory) : -1;
+}
+
+static inline int remove_entry(const char *path, const struct stat *facts, int type,
+                               struct FTW *walk) {
+    (void)facts, (void)type, (void)walk;
+    return remove(path);
+}
+
+static inline int leave_scratch(void **state) {
+    const int failed = chdir("/") || nftw(*state, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    free(*state);
+    return failed;
+}
+
+/* A test that runs in an empty directory of its own. */
+#define SCRATCH_TEST(test) cmocka_unit_test_setup_teardown(test, enter_scratch, leave_scratch)
+
+#endif
