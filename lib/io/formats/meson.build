@@ -1,0 +1,1 @@
+lib_sources += files('formats.c', 'graph6_parse.c', 'graph6_print.c')
