@@ -1,0 +1,288 @@
+#include "core/pool.h"
+#include "core/random.h"
+#include "io/file.h"
+#include "io/seal.h"
+#include "io/store.h"
+#include "testing.h"
+
+#include <hdf5.h>
+
+enum { ROWS = 40, COLUMNS = 50, STRIDE = 64, ENTRIES = 250, VERSION = 3 };
+
+static const store_shape MATRIX = {2, {ROWS, COLUMNS}}, SCALAR = {0, {0}};
+
+typedef struct {
+    char *bytes;
+    size_t size;
+} blob;
+
+static blob blob_read(const char *path) {
+    blob file;
+    expect_ok(file_read(path, 1U << 24, &file.bytes, &file.size));
+    return file;
+}
+
+/* Quicker than file_replace, which waits for the disk. */
+static void write_plainly(const char *path, const char *bytes, size_t size) {
+    FILE *stream = fopen(path, "wb");
+    assert_non_null(stream);
+    assert_int_equal(fwrite(bytes, 1, size, stream), size);
+    assert_int_equal(fclose(stream), 0);
+}
+
+static const char *weight_name(char *name, size_t entry) {
+    (void)sprintf(name, "network/layer%zu/part%zu/weight", entry / 20, entry % 20);
+    return name;
+}
+
+static float weight_value(size_t entry, size_t row, size_t column) {
+    return (float)((entry * ROWS + row) * COLUMNS + column);
+}
+
+static ggsd_status write_weights(const char *path, size_t entries) {
+    store *file = NULL;
+    ggsd_status status = store_new(GGSD_FILE_MODEL, VERSION, &file);
+    for (size_t entry = 0; status == GGSD_OK && entry < entries; entry++) {
+        float data[ROWS * STRIDE];
+        char name[80];
+        for (size_t i = 0; i < COUNT_OF(data); i++)
+            data[i] = weight_value(entry, i / STRIDE, i % STRIDE);
+        status = store_put(file, weight_name(name, entry), STORE_F32, MATRIX, data, STRIDE);
+    }
+    if (status == GGSD_OK)
+        status = store_write(file, path);
+    store_free(file);
+    return status;
+}
+
+static ggsd_status check_weights(const char *path, size_t entries) {
+    enum { WIDER = COLUMNS + 3 };
+    store *file = NULL;
+    ggsd_status status = store_read(path, GGSD_FILE_MODEL, VERSION, &file);
+    for (size_t entry = 0; status == GGSD_OK && entry < entries; entry++) {
+        float data[ROWS * WIDER] = {0};
+        char name[80];
+        status = store_get(file, weight_name(name, entry), STORE_F32, MATRIX, data, WIDER);
+        for (size_t i = 0; status == GGSD_OK && i < COUNT_OF(data); i++)
+            if (data[i] != (i % WIDER < COLUMNS ? weight_value(entry, i / WIDER, i % WIDER) : 0))
+                status = FAIL(GGSD_ERROR_NUMERIC, "%s differs at %zu", name, i);
+    }
+    store_free(file);
+    return status;
+}
+
+static void a_model_sized_file_is_compact_and_repeatable(void **state) {
+    (void)state;
+    expect_ok(write_weights("a.h5", ENTRIES));
+    expect_ok(check_weights("a.h5", ENTRIES));
+    sleep(1); /* HDF5's timestamps count seconds */
+    expect_ok(write_weights("b.h5", ENTRIES));
+    const blob a = blob_read("a.h5"), b = blob_read("b.h5");
+    assert_in_range(a.size, 0, ENTRIES * (ROWS * COLUMNS * sizeof(float) + 512));
+    assert_int_equal(a.size, b.size);
+    assert_int_equal(memcmp(a.bytes, b.bytes, a.size), 0);
+    free(a.bytes);
+    free(b.bytes);
+}
+
+static void entries_keep_their_type_and_shape(void **state) {
+    (void)state;
+    const uint64_t big = UINT64_MAX - 1;
+    const double vector[] = {0.1, -2, 1e300};
+    const store_shape three = {1, {3}}, none = {2, {0, 4}};
+    store *file = NULL;
+    expect_ok(store_new(GGSD_FILE_MODEL, 1, &file));
+    expect_ok(store_put(file, "a/big", STORE_U64, SCALAR, &big, 0));
+    expect_ok(store_put(file, "vector", STORE_F64, three, vector, 0));
+    expect_ok(store_put(file, "none", STORE_U32, none, NULL, 4));
+    expect_failure(store_put(file, "a/big", STORE_U64, SCALAR, &big, 0), GGSD_ERROR_ARGUMENT,
+                   "twice");
+    expect_ok(store_write(file, "a.h5"));
+    store_free(file);
+
+    uint64_t number = 0;
+    double numbers[3];
+    store_shape shape;
+    expect_ok(store_read("a.h5", GGSD_FILE_MODEL, 2, &file));
+    expect_ok(store_get(file, "a/big", STORE_U64, SCALAR, &number, 0));
+    expect_ok(store_get(file, "vector", STORE_F64, three, numbers, 0));
+    expect_ok(store_get(file, "none", STORE_U32, none, NULL, 4));
+    expect_ok(store_shape_of(file, "vector", &shape));
+    assert_true(number == big && shape.rank == 1 && shape.size[0] == 3);
+    assert_memory_equal(numbers, vector, sizeof vector);
+    assert_true(store_has(file, "a") && store_has(file, "a/big"));
+    assert_false(store_has(file, "a/small") || store_has(file, "b/c/d"));
+    expect_failure(store_get(file, "b/c", STORE_U64, SCALAR, &number, 0), GGSD_ERROR_FORMAT,
+                   "a.h5: the entry b/c is missing");
+    expect_failure(store_get(file, "a/big", STORE_F64, SCALAR, numbers, 0), GGSD_ERROR_FORMAT,
+                   "float64");
+    expect_failure(store_get(file, "vector", STORE_F64, SCALAR, numbers, 0), GGSD_ERROR_FORMAT,
+                   "[3], not []");
+    store_free(file);
+}
+
+static void expect_refusal(const char *bytes, size_t size, const char *words) {
+    store *file = NULL;
+    write_plainly("bad.h5", bytes, size);
+    expect_failure(store_read("bad.h5", GGSD_FILE_MODEL, VERSION, &file), GGSD_ERROR_FORMAT, words);
+    assert_null(file);
+    assert_int_equal(unlink("bad.h5"), 0);
+}
+
+static void each_kind_of_bad_file_has_its_message(void **state) {
+    (void)state;
+    expect_ok(write_weights("a.h5", 2));
+    const blob good = blob_read("a.h5");
+    store *file = NULL;
+    expect_failure(store_read("a.h5", GGSD_FILE_MODEL, VERSION - 1, &file), GGSD_ERROR_FORMAT,
+                   "newer release");
+    expect_failure(store_read("a.h5", GGSD_FILE_SPECTRA, VERSION, &file), GGSD_ERROR_FORMAT,
+                   "a model file, not a spectra file");
+    expect_refusal(good.bytes, 0, "empty");
+    expect_refusal("A_\n", 3, "not a ggsd model");
+    expect_refusal(good.bytes + SEAL_BYTES, good.size - SEAL_BYTES, "ggsd did not write");
+    expect_refusal(good.bytes, good.size + 1, "altered");
+
+    random_stream random = random_start(1, RANDOM_SAMPLE, 0);
+    for (size_t trial = 1; trial < 400; trial++) {
+        const size_t at = trial < 48 ? trial : 48 + random_below(&random, good.size - 48);
+        const char flip = (char)(1U << random_below(&random, 8));
+        expect_refusal(good.bytes, at, "truncated");
+        good.bytes[at] ^= flip;
+        expect_refusal(good.bytes, good.size, trial < 48 ? "bad.h5" : "altered");
+        good.bytes[at] ^= flip;
+    }
+    memset(good.bytes + SEAL_BYTES, 0, 8);
+    seal_write(good.bytes, good.size, GGSD_FILE_MODEL, VERSION);
+    expect_refusal(good.bytes, good.size, "not valid HDF5");
+    free(good.bytes);
+}
+
+static void add_floats(hid_t file, const char *name, hsize_t count, hid_t creation) {
+    const hid_t space = H5Screate_simple(1, &count, NULL);
+    const hid_t entry =
+        H5Dcreate2(file, name, H5T_IEEE_F32LE, space, H5P_DEFAULT, creation, H5P_DEFAULT);
+    assert_true(H5Dclose(entry) >= 0 && H5Sclose(space) >= 0 && H5Pclose(creation) >= 0);
+}
+
+static void a_sealed_file_cannot_reach_outside_itself(void **state) {
+    (void)state;
+    const hsize_t one = 1;
+    expect_ok(write_weights("other.h5", 1));
+    expect_ok(write_weights("a.h5", 1));
+    const hid_t edited = H5Fopen("a.h5", H5F_ACC_RDWR, H5P_DEFAULT);
+    const hid_t external = H5Pcreate(H5P_DATASET_CREATE), packed = H5Pcreate(H5P_DATASET_CREATE);
+    assert_true(H5Lcreate_external("other.h5", "/", edited, "link", H5P_DEFAULT, H5P_DEFAULT) >= 0);
+    assert_true(H5Pset_external(external, "other.h5", 0, sizeof(float)) >= 0);
+    assert_true(H5Pset_chunk(packed, 1, &one) >= 0 && H5Pset_shuffle(packed) >= 0);
+    add_floats(edited, "external", 1, external);
+    add_floats(edited, "packed", 1, packed);
+    add_floats(edited, "vast", 1U << 30, H5Pcreate(H5P_DATASET_CREATE));
+    add_floats(edited, "unwritten", 1, H5Pcreate(H5P_DATASET_CREATE));
+    assert_true(H5Fclose(edited) >= 0);
+    const blob bytes = blob_read("a.h5");
+    seal_write(bytes.bytes, bytes.size, GGSD_FILE_MODEL, VERSION);
+    write_plainly("a.h5", bytes.bytes, bytes.size);
+    free(bytes.bytes);
+
+    store *file = NULL;
+    store_shape shape;
+    float value = 0;
+    expect_ok(store_read("a.h5", GGSD_FILE_MODEL, VERSION, &file));
+    assert_false(store_has(file, "link/network"));
+    expect_failure(store_shape_of(file, "link/network/layer0/part0/weight", &shape),
+                   GGSD_ERROR_FORMAT, "missing");
+    expect_failure(store_shape_of(file, "external", &shape), GGSD_ERROR_FORMAT, "plain array");
+    expect_failure(store_shape_of(file, "packed", &shape), GGSD_ERROR_FORMAT, "plain array");
+    expect_failure(store_shape_of(file, "vast", &shape), GGSD_ERROR_FORMAT, "larger than the file");
+    expect_failure(store_get(file, "unwritten", STORE_F32, (store_shape){1, {1}}, &value, 0),
+                   GGSD_ERROR_FORMAT, "cannot be read");
+    store_free(file);
+}
+
+static herr_t count_error(hid_t stack, void *count) {
+    (void)stack;
+    ++*(int *)count;
+    return 0;
+}
+
+static void the_hosts_error_handler_is_silent_and_kept(void **state) {
+    (void)state;
+    int errors = 0;
+    store *file = NULL;
+    store_shape shape;
+    assert_true(H5Eset_auto2(H5E_DEFAULT, count_error, &errors) >= 0);
+    expect_ok(write_weights("a.h5", 1));
+    expect_ok(store_read("a.h5", GGSD_FILE_MODEL, VERSION, &file));
+    expect_failure(store_shape_of(file, "a/b", &shape), GGSD_ERROR_FORMAT, "missing");
+    store_free(file);
+    assert_int_equal(errors, 0);
+    assert_int_equal(H5Fget_obj_count(H5F_OBJ_ALL, H5F_OBJ_ALL), 0);
+    assert_true(H5Fclose(H5I_INVALID_HID) < 0);
+    assert_int_equal(errors, 1);
+    assert_true(H5Eset_auto2(H5E_DEFAULT, NULL, NULL) >= 0);
+}
+
+static ggsd_status round_trip(void *context, size_t index, size_t thread) {
+    (void)context;
+    char path[32];
+    (void)snprintf(path, sizeof path, "%zu.h5", thread);
+    TRY(write_weights(path, index + 1));
+    return check_weights(path, index + 1);
+}
+
+static void threads_do_not_mix_their_files(void **state) {
+    (void)state;
+    thread_pool *pool = NULL;
+    expect_ok(pool_new(8, &pool));
+    expect_ok(pool_run(pool, 32, round_trip, NULL));
+    pool_free(pool);
+}
+
+static void files_are_identified_and_spectra_counted(void **state) {
+    (void)state;
+    const uint32_t ends[] = {0, 1, 1, 2};
+    const size_t sizes[] = {3, 0, 9};
+    ggsd_graph_set *set = NULL;
+    expect_ok(ggsd_graph_set_new(&set));
+    expect_failure(ggsd_spectra_write(set, 4, 1, "s.h5"), GGSD_ERROR_ARGUMENT, "no graphs");
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        ggsd_graph *graph = NULL;
+        expect_ok(ggsd_graph_new(sizes[i], ends, sizes[i] ? 2 : 0, &graph));
+        expect_ok(ggsd_graph_set_add(set, graph));
+        ggsd_graph_free(graph);
+    }
+    expect_failure(ggsd_spectra_write(set, SIZE_MAX, 1, "s.h5"), GGSD_ERROR_ARGUMENT, "k is");
+    expect_failure(ggsd_spectra_write(set, 4, 1, "s.g6"), GGSD_ERROR_ARGUMENT, "use .h5");
+    expect_ok(ggsd_spectra_write(set, 4, 2, "s.h5"));
+    expect_ok(ggsd_graph_set_write(set, "g.g6"));
+    expect_ok(write_weights("m", 1));
+    ggsd_graph_set_free(set);
+
+    size_t graphs = 0, nodes = 0, edges = 0, k = 0;
+    expect_ok(ggsd_spectra_count("s.h5", &graphs, &nodes, &edges, &k));
+    assert_true(graphs == 3 && nodes == 12 && edges == 4 && k == 4);
+    const char *paths[] = {
+        [GGSD_FILE_GRAPHS] = "g.g6", [GGSD_FILE_MODEL] = "m", [GGSD_FILE_SPECTRA] = "s.h5"};
+    ggsd_file_kind kind = GGSD_FILE_MODEL;
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        expect_ok(ggsd_file_identify(paths[i], &kind));
+        assert_int_equal(kind, i);
+        expect_ok(ggsd_file_check_output(paths[i], kind));
+    }
+    expect_failure(ggsd_file_identify("missing", &kind), GGSD_ERROR_IO, "missing");
+    assert_int_not_equal(ggsd_file_check_output("s.h5", GGSD_FILE_GRAPHS), GGSD_OK);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(a_model_sized_file_is_compact_and_repeatable),
+        SCRATCH_TEST(entries_keep_their_type_and_shape),
+        SCRATCH_TEST(each_kind_of_bad_file_has_its_message),
+        SCRATCH_TEST(a_sealed_file_cannot_reach_outside_itself),
+        SCRATCH_TEST(the_hosts_error_handler_is_silent_and_kept),
+        SCRATCH_TEST(threads_do_not_mix_their_files),
+        SCRATCH_TEST(files_are_identified_and_spectra_counted),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
