@@ -18,5 +18,8 @@ public_include = include_directories('include')
 install_headers('include/ggsd.h')
 
 subdir('lib')
+subdir('pkgconfig')
 subdir('examples')
-subdir('tests')
+if get_option('tests')
+  subdir('tests')
+endif

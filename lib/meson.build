@@ -23,3 +23,15 @@ internal_dep = declare_dependency(
   include_directories: private_include,
   dependencies: lib_dependencies,
 )
+
+libggsd = shared_library(
+  'ggsd',
+  link_whole: internal,
+  dependencies: lib_dependencies,
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'ggsd.map',
+  link_depends: 'ggsd.map',
+  version: meson.project_version(),
+  install: true,
+)
+ggsd_dep = declare_dependency(link_with: libggsd, include_directories: public_include)
+meson.override_dependency('ggsd', ggsd_dep)
