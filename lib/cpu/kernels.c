@@ -1,0 +1,54 @@
+/* Compiled once for each instruction set, with CPU_TABLE naming the result. */
+#include "cpu/kernels/attention.h"
+#include "cpu/kernels/chance.h"
+#include "cpu/kernels/embedding.h"
+#include "cpu/kernels/linear.h"
+#include "cpu/kernels/pairs.h"
+#include "cpu/kernels/rowwise.h"
+#include "cpu/kernels/update.h"
+#include "cpu/table.h"
+
+static size_t scratch_floats(const nn_call *call, int most_nodes) {
+    switch (call->op) {
+    case NN_LINEAR:
+        return linear_scratch(call->layer);
+    case NN_NEAR_ATTENTION:
+        return attention_scratch(call, most_nodes);
+    case NN_SKEW:
+        return skew_scratch(call);
+    case NN_SHAPE:
+        return shape_scratch(most_nodes);
+    default:
+        return 0;
+    }
+}
+
+const cpu_table CPU_TABLE = {
+    .ops =
+        {
+            [NN_LINEAR] = {linear_forward, linear_backward},
+            [NN_NORM] = {norm_forward, norm_backward},
+            [NN_COPY] = {copy_forward, copy_backward},
+            [NN_BLEND] = {blend_forward, blend_backward},
+            [NN_POOL] = {pool_forward, pool_backward},
+            [NN_SPREAD] = {spread_forward, spread_backward},
+            [NN_CENTRE] = {centre_forward, centre_backward},
+            [NN_NEAR_ATTENTION] = {attention_forward, attention_backward},
+            [NN_SIGN_BLIND] = {sign_blind_forward, sign_blind_backward},
+            [NN_SKEW] = {skew_forward, skew_backward},
+            [NN_MOVE] = {move_forward, move_backward},
+            [NN_GATHER] = {gather_forward, gather_backward},
+            [NN_ENDS] = {ends_forward, ends_backward},
+            [NN_PATHS] = {paths_forward, paths_backward},
+            [NN_SHAPE] = {shape_forward, NULL},
+            [NN_NOISE] = {noise_forward, NULL},
+            [NN_DRAW] = {draw_forward, NULL},
+            [NN_SQUARED_ERROR] = {squared_error_forward, squared_error_backward},
+            [NN_CROSS_ENTROPY] = {cross_entropy_forward, cross_entropy_backward},
+        },
+    .scratch_floats = scratch_floats,
+    .pack = linear_pack,
+    .sum_gradients = sum_gradients,
+    .update_floats = update_scratch,
+    .update = update_layer,
+};

@@ -1,0 +1,168 @@
+/* Ops between pairs, their end nodes and their triangles. Each writes its own rows only. */
+#ifndef GGSD_CPU_PAIRS_H
+#define GGSD_CPU_PAIRS_H
+
+#include "cpu/kernels/rowwise.h"
+#include "nn/shape.h"
+
+#define EACH_LINK(link, first, links, row)                                                         \
+    for (const nn_link *link = (links) + (first)[row], *stop = (links) + (first)[(row) + 1];       \
+         (link) < stop; (link)++)
+
+/* Sums over lists keep NN_ALIGN columns in registers at a time. */
+enum { GROUP = NN_ALIGN / LANES };
+#define EACH_GROUP(c, cols) for (int c = 0; (c) < (cols); (c) += NN_ALIGN)
+#define EACH_MEMBER(v)                                                                             \
+    UNROLLED                                                                                       \
+    for (int v = 0; (v) < GROUP; (v)++)
+
+INLINE float share_of_link(const nn_batch *batch, int node) {
+    return 1.0F / (float)MAX(batch->first_link[node + 1] - batch->first_link[node], 1);
+}
+
+static void gather_forward(const nn_context *context, const nn_call *call) {
+    const nn_batch batch = context->batch;
+    const nn_tensor x = call->in[0], edges = call->in[1], y = call->out[0];
+    for (int node = 0; node < batch.rows[NN_NODES]; node++)
+        EACH_GROUP (c, x.cols) {
+            vec all[GROUP] = {0}, joined[GROUP] = {0};
+            EACH_LINK (link, batch.first_link, batch.links, node)
+                EACH_MEMBER (v) {
+                    const vec pair = load(row_of(&x, link->b) + c + v * LANES);
+                    all[v] += pair;
+                    joined[v] += pair * *row_of(&edges, link->b);
+                }
+            EACH_MEMBER (v) {
+                float *out = row_of(&y, node) + c + v * LANES;
+                store(out, all[v] * share_of_link(&batch, node));
+                store(out + x.cols, joined[v] * NN_GATHER_SCALE);
+            }
+        }
+}
+
+INLINE void gather_gradients(nn_batch batch, nn_tensor x, nn_tensor edges, nn_tensor y, int d) {
+    for (int p = 0; p < batch.rows[NN_PAIRS]; p++) {
+        const nn_link ends = batch.ends[p];
+        const float *a = gradient_of(&y, ends.a), *b = gradient_of(&y, ends.b);
+        const float share_a = share_of_link(&batch, ends.a),
+                    share_b = share_of_link(&batch, ends.b);
+        const float joined = *row_of(&edges, p) * NN_GATHER_SCALE;
+        EACH_VECTOR (c, d) {
+            give(&x, p, c,
+                 load(a + c) * share_a + load(b + c) * share_b +
+                     (load(a + d + c) + load(b + d + c)) * joined);
+        }
+    }
+}
+
+static void gather_backward(const nn_context *context, const nn_call *call) {
+    WITH_WIDTH(call->in[0].cols, gather_gradients, context->batch, call->in[0], call->in[1],
+               call->out[0]);
+}
+
+INLINE void add_ends(nn_batch batch, nn_tensor x, nn_tensor node, nn_tensor y, int d) {
+    for (int p = 0; p < batch.rows[NN_PAIRS]; p++) {
+        const float *a = row_of(&node, batch.ends[p].a), *b = row_of(&node, batch.ends[p].b);
+        EACH_VECTOR (c, d) {
+            store(row_of(&y, p) + c, load(row_of(&x, p) + c) + (load(a + c) + load(b + c)) +
+                                         load(a + d + c) * load(b + d + c));
+        }
+    }
+}
+
+static void ends_forward(const nn_context *context, const nn_call *call) {
+    WITH_WIDTH(call->in[0].cols, add_ends, context->batch, call->in[0], call->in[1], call->out[0]);
+}
+
+static void ends_backward(const nn_context *context, const nn_call *call) {
+    const nn_batch batch = context->batch;
+    const nn_tensor nodes = call->in[1], y = call->out[0];
+    for (int node = 0; node < batch.rows[NN_NODES]; node++)
+        EACH_GROUP (c, y.cols) {
+            vec added[GROUP] = {0}, multiplied[GROUP] = {0};
+            EACH_LINK (link, batch.first_link, batch.links, node)
+                EACH_MEMBER (v) {
+                    const vec gradient = load(gradient_of(&y, link->b) + c + v * LANES);
+                    added[v] += gradient;
+                    multiplied[v] +=
+                        gradient * load(row_of(&nodes, link->a) + y.cols + c + v * LANES);
+                }
+            EACH_MEMBER (v) {
+                give(&nodes, node, c + v * LANES, added[v]);
+                give(&nodes, node, y.cols + c + v * LANES, multiplied[v]);
+            }
+        }
+}
+
+INLINE void sum_paths(nn_batch batch, const float *sides, float *out, int half) {
+    for (int p = 0; p < batch.rows[NN_PAIRS]; p++)
+        EACH_GROUP (c, half) {
+            vec one_way[GROUP] = {0}, other_way[GROUP] = {0};
+            EACH_LINK (path, batch.first_path, batch.paths, p)
+                EACH_MEMBER (v) {
+                    const float *a = sides + (size_t)path->a * 2 * half + c + v * LANES;
+                    const float *b = sides + (size_t)path->b * 2 * half + c + v * LANES;
+                    one_way[v] += load(a) * load(b + half);
+                    other_way[v] += load(a + half) * load(b);
+                }
+            EACH_MEMBER (v) {
+                store(out + (size_t)p * half + c + v * LANES,
+                      (one_way[v] + other_way[v]) * NN_PATH_SCALE);
+            }
+        }
+}
+
+static void paths_forward(const nn_context *context, const nn_call *call) {
+    WITH_WIDTH(call->out[0].cols, sum_paths, context->batch, call->in[0].data, call->out[0].data);
+}
+
+/* A pair's path (a, b) means that it lies on a path of a, with b, and on one of b, with a. */
+INLINE void path_gradients(nn_batch batch, nn_tensor sides, const float *out, int half) {
+    for (int p = 0; p < batch.rows[NN_PAIRS]; p++)
+        EACH_GROUP (c, half) {
+            vec left[GROUP] = {0}, right[GROUP] = {0};
+            EACH_LINK (path, batch.first_path, batch.paths, p)
+                EACH_MEMBER (v) {
+                    const size_t at_a = (size_t)path->a * half, at_b = (size_t)path->b * half;
+                    const int col = c + v * LANES;
+                    const float *a = sides.data + 2 * at_a + col, *b = sides.data + 2 * at_b + col;
+                    const vec out_a = load(out + at_a + col), out_b = load(out + at_b + col);
+                    left[v] += out_a * load(b + half) + out_b * load(a + half);
+                    right[v] += out_a * load(b) + out_b * load(a);
+                }
+            EACH_MEMBER (v) {
+                give(&sides, p, c + v * LANES, left[v] * NN_PATH_SCALE);
+                give(&sides, p, half + c + v * LANES, right[v] * NN_PATH_SCALE);
+            }
+        }
+}
+
+static void paths_backward(const nn_context *context, const nn_call *call) {
+    WITH_WIDTH(call->out[0].cols, path_gradients, context->batch, call->in[0],
+               call->out[0].gradient);
+}
+
+static size_t shape_scratch(int nodes) {
+    return nodes * (nn_shape_words(nodes) * sizeof(uint64_t) + sizeof(nn_visit)) / sizeof(float);
+}
+
+static void shape_forward(const nn_context *context, const nn_call *call) {
+    const nn_batch batch = context->batch;
+    const nn_tensor edges = call->in[0], pairs = call->out[0];
+    EACH_GRAPH (g, context) {
+        const int first = batch.first[NN_NODES][g], nodes = rows_in(context, NN_NODES, g);
+        nn_visit *visits = context->scratch;
+        const nn_shape shape = {nodes, nn_shape_words(nodes), (uint64_t *)(visits + nodes), visits};
+        for (int node = 0; node < nodes; node++)
+            nn_shape_link(shape, &batch, &edges, first, node);
+        nn_shape_graph(shape, row_of(&call->out[2], g));
+        for (int node = 0; node < nodes; node++)
+            nn_shape_node(shape, node, row_of(&call->out[1], first + node));
+        EACH_ROW (p, context, NN_PAIRS, g) {
+            nn_shape_pair(shape, batch.ends[p].a - first, batch.ends[p].b - first,
+                          row_of(&pairs, p));
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,70 @@
+#include "nn/optimiser.h"
+
+static size_t buffer_bytes(const nn_optimiser *optimiser) {
+    return optimiser->weights.layout->floats * sizeof(float);
+}
+
+ggsd_status nn_optimiser_init(nn_optimiser *optimiser, nn_device *device, const nn_layout *layout,
+                              const float *values) {
+    *optimiser = (nn_optimiser){0};
+    TRY(nn_weights_init(&optimiser->weights, device, layout, values));
+    TRY(nn_weights_init(&optimiser->average, device, layout, values));
+    const size_t bytes = buffer_bytes(optimiser);
+    TRY(device->allocate(device, bytes, (void **)&optimiser->moments[0]));
+    TRY(device->allocate(device, bytes, (void **)&optimiser->moments[1]));
+    TRY(device->allocate(device, device->lanes * bytes, (void **)&optimiser->gradients));
+    return device->allocate(device, device->update_bytes(device, layout), &optimiser->scratch);
+}
+
+void nn_optimiser_clear(nn_optimiser *optimiser) {
+    nn_device *device = optimiser->weights.device;
+    if (device) {
+        device->release(device, optimiser->moments[0]);
+        device->release(device, optimiser->moments[1]);
+        device->release(device, optimiser->gradients);
+        device->release(device, optimiser->scratch);
+    }
+    nn_weights_clear(&optimiser->weights);
+    nn_weights_clear(&optimiser->average);
+    *optimiser = (nn_optimiser){0};
+}
+
+float *nn_optimiser_gradient(const nn_optimiser *optimiser, size_t lane) {
+    return optimiser->gradients + lane * optimiser->weights.layout->floats;
+}
+
+ggsd_status nn_optimiser_step(nn_optimiser *optimiser, thread_pool *pool, uint64_t step, float rate,
+                              float decay, float averaging, float *gradient_norm) {
+    const nn_update update = {.layout = optimiser->weights.layout,
+                              .rates = {rate, decay, averaging,
+                                        (float)(1 / (1 - pow(NN_ADAM_BETA1, (double)step))),
+                                        (float)(1 / (1 - pow(NN_ADAM_BETA2, (double)step)))},
+                              .values = optimiser->weights.values,
+                              .average = optimiser->average.values,
+                              .first_moment = optimiser->moments[0],
+                              .second_moment = optimiser->moments[1],
+                              .packed = optimiser->weights.packed,
+                              .gradients = optimiser->gradients,
+                              .scratch = optimiser->scratch};
+    nn_device *device = optimiser->weights.device;
+    return device->update(device, pool, &update, gradient_norm);
+}
+
+static float *buffer_of(const nn_optimiser *optimiser, nn_part part) {
+    float *const buffers[NN_STATE_PARTS] = {optimiser->weights.values, optimiser->average.values,
+                                            optimiser->moments[0], optimiser->moments[1]};
+    return buffers[part];
+}
+
+ggsd_status nn_optimiser_read(const nn_optimiser *optimiser, nn_part part, float *host) {
+    nn_device *device = optimiser->weights.device;
+    return device->read(
+        device, 0, nn_flat_transfer(host, buffer_of(optimiser, part), buffer_bytes(optimiser)));
+}
+
+ggsd_status nn_optimiser_write(nn_optimiser *optimiser, nn_part part, const float *host) {
+    nn_device *device = optimiser->weights.device;
+    TRY(device->write(device, 0,
+                      nn_flat_transfer(buffer_of(optimiser, part), host, buffer_bytes(optimiser))));
+    return part == NN_VALUES ? nn_weights_pack(&optimiser->weights) : GGSD_OK;
+}
