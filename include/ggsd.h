@@ -233,8 +233,9 @@ GGSD_API ggsd_status ggsd_sampler_draw(ggsd_sampler *sampler, size_t count, ggsd
 typedef struct ggsd_score_options {
     size_t struct_size;
     const ggsd_graph_set *train; /* if given: novelty, floors and the ratio */
-    const char *valid;           /* if given, the test of validity: "planar" or "tree" */
+    const char *valid;           /* if given, the test of validity: "planar", "tree" or "sbm" */
     uint32_t threads;            /* 0 for all cores */
+    uint32_t classifier;         /* non-zero: the classifier score; each set needs 8 graphs */
 } ggsd_score_options;
 
 GGSD_API void ggsd_score_options_init(ggsd_score_options *options, size_t struct_size);
@@ -243,9 +244,11 @@ GGSD_API void ggsd_score_options_init(ggsd_score_options *options, size_t struct
 typedef struct ggsd_scores ggsd_scores;
 
 /* Compares `generated` with `reference`. The figures always include the set sizes "graphs" and
- * "reference_graphs", the MMDs "degree", "clustering", "spectrum" and "orbit", and the share
- * "unique". `train` adds "ratio", "novel" and a floor for each MMD, such as "degree_floor"; `valid`
- * adds "valid"; both together add "vun". */
+ * "reference_graphs", the MMDs "degree", "clustering", "spectrum", "orbit" and "wavelet", and the
+ * share "unique". `train` adds "novel", a floor for each MMD, such as "degree_floor", and "ratio"
+ * unless all floors are near zero; `valid` adds "valid"; both together add "vun"; `classifier` adds
+ * "classifier". All are finite, and none depends on `threads`. An empty set is GGSD_ERROR_ARGUMENT.
+ * O(nodes^3) for each graph, plus time, but not memory, quadratic in the set sizes. */
 GGSD_API ggsd_status ggsd_scores_new(const ggsd_graph_set *generated,
                                      const ggsd_graph_set *reference,
                                      const ggsd_score_options *options, ggsd_scores **scores);

@@ -96,6 +96,48 @@ ggsd_status graph_copy(const ggsd_graph *graph, ggsd_graph **copy) {
     return GGSD_OK;
 }
 
+ggsd_status graph_select(const ggsd_graph *graph, const uint32_t *nodes, size_t count,
+                         uint32_t *place, ggsd_graph **selected) {
+    size_t ends = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        place[nodes[i]] = i;
+        ends += graph_degree(graph, nodes[i]);
+    }
+    ggsd_graph *made = *selected = graph_allocate(count, ends / 2);
+    if (!made)
+        return FAIL_MEMORY();
+    /* start[i + 1] is node i's cursor, and so finishes at the end of its list. */
+    for (size_t i = 1; i < count; i++)
+        made->start[i + 1] = made->start[i] + graph_degree(graph, nodes[i - 1]);
+    for (uint32_t i = 0; i < count; i++)
+        for (uint32_t at = graph->start[nodes[i]]; at < graph->start[nodes[i] + 1]; at++)
+            made->neighbours[made->start[place[graph->neighbours[at]] + 1]++] = i;
+    return GGSD_OK;
+}
+
+int graph_compare(const ggsd_graph *first, const ggsd_graph *second) {
+    if (first->nodes != second->nodes)
+        return first->nodes < second->nodes ? -1 : 1;
+    const int by_degrees =
+        memcmp(first->start, second->start, (first->nodes + 1) * sizeof(uint32_t));
+    return by_degrees
+               ? by_degrees
+               : memcmp(first->neighbours, second->neighbours, 2 * first->edges * sizeof(uint32_t));
+}
+
+size_t graph_reach(const ggsd_graph *graph, uint32_t from, bool *seen, uint32_t *found) {
+    size_t count = 1;
+    found[0] = from;
+    seen[from] = true;
+    for (size_t i = 0; i < count; i++)
+        for (uint32_t at = graph->start[found[i]]; at < graph->start[found[i] + 1]; at++)
+            if (!seen[graph->neighbours[at]]) {
+                seen[graph->neighbours[at]] = true;
+                found[count++] = graph->neighbours[at];
+            }
+    return count;
+}
+
 void ggsd_graph_free(ggsd_graph *graph) { free(graph); }
 
 size_t ggsd_graph_node_count(const ggsd_graph *graph) { return graph ? graph->nodes : 0; }

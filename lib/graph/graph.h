@@ -4,6 +4,8 @@
 
 #include "core/status.h"
 
+#include <stdbool.h>
+
 enum { GRAPH_MAX_EDGES = 1 << 30 };
 
 /* Node i's neighbours are neighbours[start[i]] up to neighbours[start[i + 1]], ascending. */
@@ -23,6 +25,17 @@ static inline uint32_t graph_degree(const ggsd_graph *graph, size_t node) {
 }
 
 ggsd_status graph_copy(const ggsd_graph *graph, ggsd_graph **copy);
+
+/* The subgraph on `count` nodes that make up whole components, with nodes[i] renamed to i. `place`
+ * is scratch, with room for all the graph's nodes. */
+ggsd_status graph_select(const ggsd_graph *graph, const uint32_t *nodes, size_t count,
+                         uint32_t *place, ggsd_graph **selected);
+
+/* A total order, in which only graphs with the same nodes and edges are equal. */
+int graph_compare(const ggsd_graph *first, const ggsd_graph *second);
+
+/* Lists and marks the nodes of `from`'s component, which is not yet `seen`. Gives their number. */
+size_t graph_reach(const ggsd_graph *graph, uint32_t from, bool *seen, uint32_t *found);
 
 /* Edges being gathered for ggsd_graph_new. Start from zeros, and free() `ends`. */
 typedef struct {

@@ -9,6 +9,8 @@
  * only GGSD_MAX_NODES nodes and this many more for each byte. */
 enum { NODES_PER_BYTE = 16 };
 
+enum { MAX_GRAPHS = 1 << 24 };
+
 typedef struct {
     const char *at, *end;
 } span;
@@ -23,7 +25,7 @@ typedef struct {
 typedef struct {
     ggsd_graph_set *set; /* NULL while the lines are only being checked */
     edge_list edges;
-    uint64_t nodes, most_nodes;
+    uint64_t graphs, nodes, most_nodes;
 } parser;
 
 static size_t length(span text) { return (size_t)(text.end - text.at); }
@@ -165,6 +167,8 @@ static ggsd_status decode_sparse6(const record *line, edge_list *edges) {
 static ggsd_status parse_line(parser *state, span text) {
     record line;
     TRY(split_record(text, &line));
+    if (++state->graphs > MAX_GRAPHS)
+        return FAIL(GGSD_ERROR_LIMIT, "a file may hold at most %d graphs", MAX_GRAPHS);
     state->nodes += line.nodes;
     if (state->nodes > state->most_nodes)
         return FAIL(GGSD_ERROR_LIMIT,

@@ -1,0 +1,180 @@
+/* Colour refinement alone orders most graphs. Where it doesn't, the edges between two cells are
+ * complemented if more than half are there, which loses nothing, as the cells' places record it.
+ * Trees, twins, cliques and repeated components then fall into pieces that are ordered one by one
+ * and sorted. Only a piece that holds together needs a search. */
+#include "metrics/canonical.h"
+
+#include "core/memory.h"
+#include "metrics/labelling.h"
+
+#include <string.h>
+
+typedef struct {
+    uint32_t *nodes; /* in canonical order, once there is a form */
+    uint32_t *colours;
+    size_t count;
+    ggsd_graph *form; /* NULL for a single node */
+} piece;
+
+/* Each array has a place for every node. */
+typedef struct {
+    piece *pieces;
+    size_t count;
+    uint32_t *nodes, *colours, *scratch;
+    bool *seen;
+} piece_list;
+
+static ggsd_status order_nodes(const ggsd_graph *graph, const uint32_t *colours, uint32_t *order);
+
+/* `hits` and `adjacent` are zero before and after. */
+static ggsd_status add_sparser_edges(const partition *cells, uint32_t node, uint32_t *hits,
+                                     bool *adjacent, edge_list *edges) {
+    const ggsd_graph *graph = cells->graph;
+    const uint32_t *first = graph->neighbours + graph->start[node];
+    const uint32_t *last = graph->neighbours + graph->start[node + 1];
+    for (const uint32_t *other = first; other < last; other++) {
+        hits[cells->cell[*other]]++;
+        adjacent[*other] = true;
+    }
+    for (const uint32_t *other = first; other < last; other++) {
+        const uint32_t cell = cells->cell[*other], size = cells->size[cell];
+        if (2 * hits[cell] > size - (cell == cells->cell[node])) {
+            for (uint32_t at = cell; at < cell + size; at++)
+                if (!adjacent[cells->order[at]] && cells->order[at] < node)
+                    TRY(edge_list_add(edges, cells->order[at], node));
+            hits[cell] = 0; /* this cell is done */
+        } else if (hits[cell] && *other < node) {
+            TRY(edge_list_add(edges, *other, node));
+        }
+    }
+    for (const uint32_t *other = first; other < last; other++) {
+        hits[cells->cell[*other]] = 0;
+        adjacent[*other] = false;
+    }
+    return GGSD_OK;
+}
+
+static ggsd_status make_sparser(const partition *cells, piece_list *list, ggsd_graph **sparser) {
+    edge_list edges = {0};
+    ggsd_status status = GGSD_OK;
+    for (uint32_t node = 0; node < cells->graph->nodes && status == GGSD_OK; node++)
+        status = add_sparser_edges(cells, node, list->scratch, list->seen, &edges);
+    if (status == GGSD_OK)
+        status = ggsd_graph_new(cells->graph->nodes, edges.ends, edges.count, sparser);
+    free(edges.ends);
+    return status;
+}
+
+static void find_pieces(const ggsd_graph *graph, piece_list *list) {
+    size_t used = 0;
+    for (uint32_t node = 0; node < graph->nodes; node++)
+        if (!list->seen[node]) {
+            const size_t count = graph_reach(graph, node, list->seen, list->nodes + used);
+            list->pieces[list->count++] =
+                (piece){list->nodes + used, list->colours + used, count, NULL};
+            used += count;
+        }
+}
+
+static void colour_piece(const partition *cells, piece *part) {
+    for (size_t i = 0; i < part->count; i++)
+        part->colours[i] = cells->cell[part->nodes[i]];
+}
+
+static int compare_pieces(const void *first, const void *second) {
+    const piece *a = first, *b = second;
+    if (a->count != b->count)
+        return a->count < b->count ? -1 : 1;
+    const int by_colour = memcmp(a->colours, b->colours, a->count * sizeof *a->colours);
+    return by_colour || !a->form ? by_colour : graph_compare(a->form, b->form);
+}
+
+static void merge_pieces(const partition *cells, piece_list *list, uint32_t *order) {
+    qsort(list->pieces, list->count, sizeof *list->pieces, compare_pieces);
+    uint32_t *filled = memset(list->scratch, 0, cells->graph->nodes * sizeof *filled);
+    for (const piece *part = list->pieces; part < list->pieces + list->count; part++)
+        for (size_t i = 0; i < part->count; i++)
+            order[part->colours[i] + filled[part->colours[i]]++] = part->nodes[i];
+}
+
+/* A piece falls apart again only if it is dense where its parent was sparse, which leaves it at
+ * most two thirds of the parent. So the depth is logarithmic. NOLINTBEGIN(misc-no-recursion) */
+
+/* `order` is scratch. */
+static ggsd_status order_piece(const partition *cells, piece *part, uint32_t *scratch,
+                               uint32_t *order) {
+    colour_piece(cells, part);
+    if (part->count == 1)
+        return GGSD_OK;
+    ggsd_graph *alone = NULL;
+    TRY(graph_select(cells->graph, part->nodes, part->count, scratch, &alone));
+    const ggsd_status status = order_nodes(alone, part->colours, order);
+    ggsd_graph_free(alone);
+    TRY(status);
+    for (size_t i = 0; i < part->count; i++)
+        order[i] = part->nodes[order[i]];
+    memcpy(part->nodes, order, part->count * sizeof *order);
+    colour_piece(cells, part);
+    return graph_select(cells->graph, part->nodes, part->count, scratch, &part->form);
+}
+
+static ggsd_status order_pieces(partition *cells, piece_list *list, uint32_t *order) {
+    find_pieces(cells->graph, list);
+    if (list->count == 1)
+        return labelling_search(cells, order);
+    for (size_t i = 0; i < list->count; i++)
+        TRY(order_piece(cells, &list->pieces[i], list->scratch, order));
+    merge_pieces(cells, list, order);
+    return GGSD_OK;
+}
+
+static ggsd_status order_within_cells(partition *cells, uint32_t *order) {
+    const size_t nodes = cells->graph->nodes;
+    piece_list list = {.pieces = NEW(piece, nodes),
+                       .nodes = NEW(uint32_t, nodes),
+                       .colours = NEW(uint32_t, nodes),
+                       .scratch = NEW(uint32_t, nodes),
+                       .seen = NEW(bool, nodes)};
+    ggsd_graph *sparser = NULL;
+    const bool ready = list.pieces && list.nodes && list.colours && list.scratch && list.seen;
+    ggsd_status status = ready ? make_sparser(cells, &list, &sparser) : FAIL_MEMORY();
+    if (status == GGSD_OK) {
+        cells->graph = sparser; /* the partition is equitable for it too */
+        status = order_pieces(cells, &list, order);
+    }
+    for (size_t i = 0; i < list.count; i++)
+        ggsd_graph_free(list.pieces[i].form);
+    ggsd_graph_free(sparser);
+    free(list.pieces);
+    free(list.nodes);
+    free(list.colours);
+    free(list.scratch);
+    free(list.seen);
+    return status;
+}
+
+static ggsd_status order_nodes(const ggsd_graph *graph, const uint32_t *colours, uint32_t *order) {
+    partition cells;
+    TRY(partition_init(&cells, graph, colours));
+    while (cells.waiting && cells.cells < graph->nodes)
+        partition_refine_step(&cells);
+    memcpy(order, cells.order, graph->nodes * sizeof *order);
+    const ggsd_status status =
+        cells.cells < graph->nodes ? order_within_cells(&cells, order) : GGSD_OK;
+    partition_clear(&cells);
+    return status;
+}
+
+/* NOLINTEND(misc-no-recursion) */
+
+ggsd_status canonical_form(const ggsd_graph *graph, ggsd_graph **form) {
+    *form = NULL;
+    uint32_t *order = NEW(uint32_t, 2 * graph->nodes);
+    if (!order)
+        return FAIL_MEMORY();
+    ggsd_status status = order_nodes(graph, NULL, order);
+    if (status == GGSD_OK)
+        status = graph_select(graph, order, graph->nodes, order + graph->nodes, form);
+    free(order);
+    return status;
+}

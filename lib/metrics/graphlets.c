@@ -1,0 +1,110 @@
+#include "metrics/graphlets.h"
+
+#include "core/memory.h"
+#include "metrics/clones.h"
+
+typedef struct {
+    uint64_t *bits;
+    size_t words; /* in a row */
+} bit_matrix;
+
+/* Copies of each shape, whether or not other edges join their nodes. */
+typedef struct {
+    int64_t wedges, triangles, paths, stars, cycles, paws, diamonds, cliques;
+} shape_counts;
+
+static const uint64_t *row_of(bit_matrix matrix, size_t node) {
+    return matrix.bits + node * matrix.words;
+}
+
+static inline int64_t count_common(const uint64_t *first, const uint64_t *second, size_t words) {
+    int64_t count = 0;
+    for (size_t word = 0; word < words; word++)
+        count += __builtin_popcountll(first[word] & second[word]);
+    return count;
+}
+
+static int64_t choose_two(int64_t count) { return count * (count - 1) / 2; }
+
+/* The edges among the common neighbours of two nodes that are numbered below `low`. */
+static inline int64_t count_cliques_below(bit_matrix adjacent, size_t low, size_t high,
+                                          uint64_t *passed) {
+    int64_t cliques = 0;
+    for (size_t word = 0; word <= low / 64; word++) {
+        uint64_t left = row_of(adjacent, low)[word] & row_of(adjacent, high)[word];
+        if (word == low / 64)
+            left &= ((uint64_t)1 << low % 64) - 1;
+        for (passed[word] = 0; left; left &= left - 1) {
+            const size_t third = 64 * word + (size_t)__builtin_ctzll(left);
+            cliques += count_common(passed, row_of(adjacent, third), word + 1);
+            passed[word] |= left & -left;
+        }
+    }
+    return cliques;
+}
+
+CLONED static shape_counts count_shapes(const ggsd_graph *graph, bit_matrix adjacent,
+                                        uint64_t *spare_row, double *clustering) {
+    shape_counts all = {0};
+    for (size_t node = 0; node < graph->nodes; node++) {
+        const uint64_t *row = row_of(adjacent, node);
+        const int64_t degree = graph_degree(graph, node);
+        int64_t closed = 0; /* twice the node's triangles */
+        for (uint32_t at = graph->start[node]; at < graph->start[node + 1]; at++) {
+            const size_t other = graph->neighbours[at];
+            const int64_t common = count_common(row, row_of(adjacent, other), adjacent.words);
+            closed += common;
+            if (other < node) {
+                all.paths += (degree - 1) * (graph_degree(graph, other) - 1) - common;
+                all.diamonds += choose_two(common);
+                all.cliques += count_cliques_below(adjacent, other, node, spare_row);
+            }
+        }
+        for (size_t other = 0; other < node; other++)
+            all.cycles += choose_two(count_common(row, row_of(adjacent, other), adjacent.words));
+        all.wedges += choose_two(degree);
+        all.stars += choose_two(degree) * (degree - 2) / 3;
+        all.triangles += closed / 2;
+        all.paws += closed / 2 * (degree - 2);
+        clustering[node] = (double)closed / (double)MAX(degree * (degree - 1), 1);
+    }
+    all.triangles /= 3; /* each was found from its three corners */
+    all.cycles /= 2;    /* and from its two diagonals */
+    return all;
+}
+
+/* Takes out the copies that lie inside a denser shape. */
+static shape_counts keep_induced(shape_counts n) {
+    n.diamonds -= 6 * n.cliques;
+    n.cycles -= n.diamonds + 3 * n.cliques;
+    n.paws -= 4 * n.diamonds + 12 * n.cliques;
+    n.stars -= n.paws + 2 * n.diamonds + 4 * n.cliques;
+    n.paths -= 2 * n.paws + 4 * n.cycles + 6 * n.diamonds + 12 * n.cliques;
+    n.wedges -= 3 * n.triangles;
+    return n;
+}
+
+ggsd_status graphlets_count(const ggsd_graph *graph, double *clustering, double *orbits) {
+    const size_t nodes = graph->nodes, words = (nodes + 63) / 64;
+    const bit_matrix adjacent = {NEW(uint64_t, (nodes + 1) * words), words};
+    if (!adjacent.bits)
+        return FAIL_MEMORY();
+    for (size_t node = 0; node < nodes; node++)
+        for (uint32_t at = graph->start[node]; at < graph->start[node + 1]; at++) {
+            const size_t other = graph->neighbours[at];
+            adjacent.bits[node * words + other / 64] |= (uint64_t)1 << other % 64;
+        }
+    const shape_counts n =
+        keep_induced(count_shapes(graph, adjacent, adjacent.bits + nodes * words, clustering));
+    free(adjacent.bits);
+
+    /* In Przulj's order: a shape's count times its nodes in that orbit. */
+    const int64_t edges = (int64_t)graph->edges;
+    const int64_t totals[ORBITS] = {2 * edges,      2 * n.wedges,   n.wedges,     3 * n.triangles,
+                                    2 * n.paths,    2 * n.paths,    3 * n.stars,  n.stars,
+                                    4 * n.cycles,   n.paws,         2 * n.paws,   n.paws,
+                                    2 * n.diamonds, 2 * n.diamonds, 4 * n.cliques};
+    for (int orbit = 0; orbit < ORBITS; orbit++)
+        orbits[orbit] = (double)totals[orbit];
+    return GGSD_OK;
+}
