@@ -1,0 +1,126 @@
+/* Not getopt_long: it accepts abbreviations, so each new option could break somebody's script. */
+#include "command.h"
+#include "output.h"
+#include "values.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#define MISUSE(...) COMPLAIN(GGSD_ERROR_ARGUMENT, __VA_ARGS__)
+
+enum { MOST_ARGUMENTS = 32, HELP_COLUMN = 31 };
+
+static bool is_option(const char *word) { return word[0] == '-' && word[1]; }
+
+static const char *short_name(const argument *entry) {
+    return entry->alias ? entry->alias : entry->name;
+}
+
+/* `value` is set if the word carries it, as "--seed=1" and "-n5" do. */
+static bool spells(const char *word, const char *name, const char **value) {
+    if (!name || strncmp(word, name, strlen(name)) != 0)
+        return false;
+    const char *rest = word + strlen(name);
+    if (*rest && *rest != '=' && name[1] == '-')
+        return false;
+    *value = *rest ? rest + (*rest == '=') : NULL;
+    return true;
+}
+
+static const argument *find_option(const argument *entry, const char *word, const char **value) {
+    for (; entry->name; entry++)
+        if (spells(word, entry->name, value) || spells(word, entry->alias, value))
+            return entry;
+    return NULL;
+}
+
+static const argument *next_positional(const argument *entries, const bool *given) {
+    for (size_t i = 0; entries[i].name; i++)
+        if (!is_option(entries[i].name) && !given[i])
+            return &entries[i];
+    return NULL;
+}
+
+static ggsd_status assign(const argument *entry, const char *value) {
+    const char *name = short_name(entry);
+    if (entry->flag) {
+        *entry->flag = true;
+        return value ? MISUSE("%s takes no value", name) : GGSD_OK;
+    }
+    if (!value || !value[0])
+        return MISUSE("%s needs a value", name);
+    if (entry->text)
+        *entry->text = value;
+    if (entry->seconds && !parse_duration(value, entry->seconds))
+        return MISUSE("%s takes a positive duration such as 90s, 10m or 1h30m, not '%s'", name,
+                      value);
+    if (entry->seed && !parse_whole_number(value, entry->seed))
+        return MISUSE("%s takes a whole number from 0 to %" PRIu64 ", not '%s'", name, UINT64_MAX,
+                      value);
+    if (entry->count) {
+        uint64_t count = 0;
+        if (!parse_whole_number(value, &count) || count < 1 || count > UINT32_MAX)
+            return MISUSE("%s takes a whole number from 1 to %" PRIu32 ", not '%s'", name,
+                          UINT32_MAX, value);
+        *entry->count = (uint32_t)count;
+    }
+    return GGSD_OK;
+}
+
+ggsd_status arguments_parse(const command *chosen, char **words) {
+    const argument *entries = chosen->arguments;
+    bool given[MOST_ARGUMENTS] = {false}, options_ended = false;
+    while (*words) {
+        const char *word = *words++, *value = word;
+        const bool option = !options_ended && is_option(word);
+        if (option && strcmp(word, "--") == 0) {
+            options_ended = true;
+            continue;
+        }
+        const argument *entry =
+            option ? find_option(entries, word, &value) : next_positional(entries, given);
+        if (!entry)
+            return MISUSE("%s '%s'", option ? "unknown option" : "unexpected argument", word);
+        /* A forgotten value must not swallow the next option. */
+        if (!value && !entry->flag && *words && strncmp(*words, "--", 2) != 0)
+            value = *words++;
+        const ggsd_status status = assign(entry, value);
+        if (status != GGSD_OK)
+            return status;
+        given[entry - entries] = true;
+    }
+    for (size_t i = 0; entries[i].name; i++)
+        if (entries[i].required && !given[i])
+            return MISUSE("%s needs %s%s%s", chosen->name, short_name(&entries[i]),
+                          entries[i].placeholder ? " " : "",
+                          entries[i].placeholder ? entries[i].placeholder : "");
+    return GGSD_OK;
+}
+
+bool arguments_ask_for_help(char **words) {
+    for (; *words && strcmp(*words, "--") != 0; words++)
+        if (strcmp(*words, "--help") == 0 || strcmp(*words, "-h") == 0)
+            return true;
+    return false;
+}
+
+static int print_with_placeholder(const char *name, const argument *entry) {
+    return entry->placeholder ? printf("%s %s", name, entry->placeholder) : printf("%s", name);
+}
+
+void arguments_print_help(const command *chosen) {
+    printf("Usage: ggsd %s ", chosen->name);
+    for (const argument *entry = chosen->arguments; entry->name; entry++)
+        if (entry->required) {
+            print_with_placeholder(short_name(entry), entry);
+            putchar(' ');
+        }
+    printf("[OPTIONS]\n\n%s.\n\n", chosen->summary);
+    for (const argument *entry = chosen->arguments; entry->name; entry++) {
+        int width = entry->alias ? printf("  %s, ", entry->alias) : printf("  ");
+        width += print_with_placeholder(entry->name, entry);
+        printf("%*s%s\n", HELP_COLUMN - width, "", entry->help);
+    }
+    printf("\nExamples:\n%s", chosen->examples);
+}

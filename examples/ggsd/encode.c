@@ -1,0 +1,31 @@
+#include "command.h"
+#include "output.h"
+
+static struct {
+    const char *data, *output;
+    uint32_t k, threads;
+} given = {.k = 6};
+
+static const argument ARGUMENTS[] = {
+    {"DATA", .help = "the graphs to encode", .required = true, .text = &given.data},
+    OUTPUT_ARGUMENT(given.output, "SPECTRA.h5", "where to save the eigenpairs"),
+    {"-k", NULL, "K", "eigenpairs for each graph (default 6)", .count = &given.k},
+    THREADS_ARGUMENT(given.threads),
+    {0},
+};
+
+static ggsd_status run_encode(void) {
+    ggsd_status status = check_output(given.output, GGSD_FILE_SPECTRA, given.data, NULL);
+    if (status != GGSD_OK)
+        return status;
+    ggsd_graph_set *graphs = NULL;
+    status = ggsd_graph_set_read(given.data, &graphs);
+    if (status == GGSD_OK)
+        status = ggsd_spectra_write(graphs, given.k, given.threads, given.output);
+    ggsd_graph_set_free(graphs);
+    return reported(status);
+}
+
+const command encode_command = {"encode", "Write each graph's lowest Laplacian eigenpairs to HDF5",
+                                "  ggsd encode graphs.g6 -o spectra.h5 -k 16\n", ARGUMENTS,
+                                run_encode};

@@ -1,0 +1,20 @@
+/* Training progress on stderr: a redrawn line on a terminal, occasional plain lines elsewhere. */
+#ifndef PROGRESS_H
+#define PROGRESS_H
+
+#include <ggsd.h>
+#include <stdbool.h>
+
+typedef struct {
+    bool terminal;
+    bool drawn;     /* the cursor is on an unfinished line */
+    double next_at; /* in the run's seconds */
+} progress_display;
+
+progress_display progress_start(void);
+void progress_show(progress_display *display, const ggsd_progress *progress);
+
+/* Makes way for another message. */
+void progress_clear(progress_display *display);
+
+#endif

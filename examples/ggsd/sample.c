@@ -1,0 +1,70 @@
+#include "command.h"
+#include "output.h"
+
+static struct {
+    const char *model, *output, *device;
+    uint64_t seed;
+    uint32_t count, nodes, threads, batch, denoiser_steps, predictor_steps;
+    bool unconstrained;
+} given;
+
+static const argument ARGUMENTS[] = {
+    {"MODEL.h5", .help = "a model or a checkpoint", .required = true, .text = &given.model},
+    COUNT_ARGUMENT(given.count),
+    OUTPUT_ARGUMENT(given.output, "OUT", "the extension picks the format"),
+    {"--nodes", NULL, "N", "nodes in each graph (default: as in training)", .count = &given.nodes},
+    {"--unconstrained", .help = "never reject or repair a sample", .flag = &given.unconstrained},
+    {"--denoiser-steps", NULL, "N", "steps for a spectrum (default: the model's)",
+     .count = &given.denoiser_steps},
+    {"--predictor-steps", NULL, "N", "steps for its edges (default: the model's)",
+     .count = &given.predictor_steps},
+    {"--batch", NULL, "N", "the most graphs that a thread holds at once", .count = &given.batch},
+    SEED_ARGUMENT(given.seed),
+    THREADS_ARGUMENT(given.threads),
+    DEVICE_ARGUMENT(given.device),
+    {0},
+};
+
+static ggsd_status draw(const ggsd_model *model, ggsd_graph_set *graphs) {
+    ggsd_sample_options options;
+    ggsd_sample_options_init(&options, sizeof options);
+    options.seed = given.seed;
+    options.device = given.device;
+    options.notice = say_notice;
+    options.threads = given.threads;
+    options.batch = given.batch;
+    options.nodes = given.nodes;
+    options.denoiser_steps = given.denoiser_steps;
+    options.predictor_steps = given.predictor_steps;
+    options.unconstrained = given.unconstrained;
+
+    ggsd_sampler *sampler = NULL;
+    ggsd_status status = ggsd_sampler_new(model, &options, &sampler);
+    if (status == GGSD_OK)
+        status = ggsd_sampler_draw(sampler, given.count, graphs);
+    ggsd_sampler_free(sampler);
+    return status;
+}
+
+static ggsd_status run_sample(void) {
+    ggsd_status status = check_output(given.output, GGSD_FILE_GRAPHS, given.model, NULL);
+    if (status != GGSD_OK)
+        return status;
+    ggsd_model *model = NULL;
+    ggsd_graph_set *graphs = NULL;
+    status = ggsd_model_load(given.model, &model);
+    if (status == GGSD_OK)
+        status = ggsd_graph_set_new(&graphs);
+    if (status == GGSD_OK)
+        status = draw(model, graphs);
+    if (status == GGSD_OK)
+        status = ggsd_graph_set_write(graphs, given.output);
+    ggsd_graph_set_free(graphs);
+    ggsd_model_free(model);
+    return reported(status);
+}
+
+const command sample_command = {"sample", "Draw new graphs from a model",
+                                "  ggsd sample model.h5 -n 100 -o new.g6\n"
+                                "  ggsd sample model.h5 -n 10 -o large.s6 --nodes 96 --seed 7\n",
+                                ARGUMENTS, run_sample};

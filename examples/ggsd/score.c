@@ -1,0 +1,118 @@
+#include "command.h"
+#include "output.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#define FLOOR_SUFFIX "_floor"
+
+static struct {
+    const char *generated, *reference, *train, *valid;
+    uint32_t threads;
+    bool classifier, json;
+} given;
+
+static const argument ARGUMENTS[] = {
+    {"GENERATED", .help = "the graphs to judge", .required = true, .text = &given.generated},
+    {"REFERENCE", .help = "real graphs that the model has not seen", .required = true,
+     .text = &given.reference},
+    {"--train", NULL, "DATA", "the training set: adds novelty, floors and ratio",
+     .text = &given.train},
+    {"--valid", NULL, "TEST", "adds the valid share: planar, tree or sbm", .text = &given.valid},
+    {"--classifier", .help = "adds how well a classifier tells the sets apart",
+     .flag = &given.classifier},
+    JSON_ARGUMENT(given.json),
+    THREADS_ARGUMENT(given.threads),
+    {0},
+};
+
+static bool ends_with(const char *name, const char *suffix) {
+    const size_t length = strlen(name), tail = strlen(suffix);
+    return length >= tail && strcmp(name + length - tail, suffix) == 0;
+}
+
+static bool is_count(const char *name) { return ends_with(name, "graphs"); }
+
+static bool is_share(const char *name) {
+    static const char *const shares[] = {"valid", "unique", "novel", "vun"};
+    for (size_t i = 0; i < sizeof shares / sizeof *shares; i++)
+        if (strcmp(name, shares[i]) == 0)
+            return true;
+    return false;
+}
+
+static json_t *figure_to_json(const char *name, double value) {
+    if (!isfinite(value))
+        return json_null();
+    return is_count(name) ? json_integer((json_int_t)value) : json_real(value);
+}
+
+static json_t *scores_to_json(const ggsd_scores *scores) {
+    json_t *object = json_object();
+    const char *name = NULL;
+    for (size_t i = 0; (name = ggsd_scores_name(scores, i)); i++)
+        if (json_object_set_new(object, name,
+                                figure_to_json(name, ggsd_scores_get(scores, name)))) {
+            json_decref(object);
+            return NULL;
+        }
+    return object;
+}
+
+static void print_figure(const ggsd_scores *scores, const char *name) {
+    char floor_name[128];
+    (void)snprintf(floor_name, sizeof floor_name, "%s" FLOOR_SUFFIX, name);
+    const double value = ggsd_scores_get(scores, name), least = ggsd_scores_get(scores, floor_name);
+    printf("%-18s ", name);
+    if (is_count(name))
+        printf("%.0f\n", value);
+    else if (is_share(name))
+        printf("%.1f%%\n", 100 * value);
+    else if (isnan(least))
+        printf("%.4g\n", value);
+    else
+        printf("%-10.4g (floor %.4g)\n", value, least);
+}
+
+static ggsd_status print_scores(const ggsd_scores *scores) {
+    if (given.json)
+        return print_json(scores_to_json(scores));
+    const char *name = NULL;
+    for (size_t i = 0; (name = ggsd_scores_name(scores, i)); i++)
+        if (!ends_with(name, FLOOR_SUFFIX))
+            print_figure(scores, name);
+    return GGSD_OK;
+}
+
+static ggsd_status run_score(void) {
+    ggsd_graph_set *generated = NULL, *reference = NULL, *train = NULL;
+    ggsd_status status = ggsd_graph_set_read(given.generated, &generated);
+    if (status == GGSD_OK)
+        status = ggsd_graph_set_read(given.reference, &reference);
+    if (status == GGSD_OK && given.train)
+        status = ggsd_graph_set_read(given.train, &train);
+
+    ggsd_score_options options;
+    ggsd_score_options_init(&options, sizeof options);
+    options.train = train;
+    options.valid = given.valid;
+    options.classifier = given.classifier;
+    options.threads = given.threads;
+    ggsd_scores *scores = NULL;
+    if (status == GGSD_OK)
+        status = ggsd_scores_new(generated, reference, &options, &scores);
+    if (reported(status) == GGSD_OK)
+        status = print_scores(scores);
+    ggsd_scores_free(scores);
+    ggsd_graph_set_free(train);
+    ggsd_graph_set_free(reference);
+    ggsd_graph_set_free(generated);
+    return status;
+}
+
+const command score_command = {
+    "score", "Compare generated graphs with real ones",
+    "  ggsd score new.g6 test.g6\n"
+    "  ggsd score new.g6 test.g6 --train train.g6 --valid planar --json\n",
+    ARGUMENTS, run_score};

@@ -1,0 +1,160 @@
+#include "command.h"
+#include "output.h"
+#include "progress.h"
+#include "values.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static struct {
+    const char *data, *output, *validation, *device;
+    double seconds, checkpoint_seconds;
+    uint64_t seed;
+    uint32_t steps, threads;
+    bool resume;
+} given;
+
+static const argument ARGUMENTS[] = {
+    {"DATA", .help = "the graphs to learn from", .required = true, .text = &given.data},
+    OUTPUT_ARGUMENT(given.output, "MODEL.h5", "where to save the model"),
+    {"--val", NULL, "DATA", "picks the best weights (default: a part of DATA)",
+     .text = &given.validation},
+    {"--time", NULL, "DURATION", "train for 90s, 10m (the default), 1h30m, ...",
+     .seconds = &given.seconds},
+    {"--steps", NULL, "N", "train for N steps instead, repeatably", .count = &given.steps},
+    {"--resume", .help = "continue from MODEL.h5.checkpoint", .flag = &given.resume},
+    {"--checkpoint-every", NULL, "DURATION", "the time between checkpoints (default 1m)",
+     .seconds = &given.checkpoint_seconds},
+    SEED_ARGUMENT(given.seed),
+    THREADS_ARGUMENT(given.threads),
+    DEVICE_ARGUMENT(given.device),
+    {0},
+};
+
+typedef struct {
+    progress_display display;
+    uint64_t step;
+    double seconds;
+    bool stopped;
+} training_run;
+
+static volatile sig_atomic_t stop_requested;
+
+static void request_stop(int signal_number) {
+    (void)signal_number;
+    stop_requested = 1;
+}
+
+/* A repeated signal is no more urgent: `timeout` and terminals often deliver one twice. */
+static void catch_signals(void) {
+    const struct sigaction action = {.sa_handler = request_stop, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    /* Ctrl-C also ends whatever reads our messages, and that must not cost the model. */
+    (void)signal(SIGPIPE, SIG_IGN);
+}
+
+static int on_progress(const ggsd_progress *progress, void *user) {
+    training_run *run = user;
+    progress_show(&run->display, progress);
+    run->step = progress->step;
+    run->seconds = progress->seconds;
+    run->stopped = stop_requested;
+    return run->stopped;
+}
+
+static void on_notice(const char *message, void *user) {
+    training_run *run = user;
+    progress_clear(&run->display);
+    say("%s", message);
+}
+
+static bool exists(const char *path) { return access(path, F_OK) == 0; }
+
+static ggsd_status check_request(const char *checkpoint) {
+    if (given.seconds > 0 && given.steps)
+        return COMPLAIN(GGSD_ERROR_ARGUMENT, "give --time or --steps, not both");
+    ggsd_status status = check_output(given.output, GGSD_FILE_MODEL, given.data, given.validation);
+    if (status == GGSD_OK)
+        status = check_output(checkpoint, GGSD_FILE_MODEL, given.data, given.validation);
+    if (status != GGSD_OK || given.resume == exists(checkpoint))
+        return status;
+    if (given.resume)
+        return COMPLAIN(GGSD_ERROR_IO, "there is nothing to resume: %s does not exist", checkpoint);
+    return COMPLAIN(GGSD_ERROR_IO,
+                    "%s holds an unfinished run: add --resume to continue it, or remove it to "
+                    "start again",
+                    checkpoint);
+}
+
+static ggsd_status conclude(const training_run *run, const char *checkpoint) {
+    const duration_text spent = format_duration(run->seconds);
+    say("%s %" PRIu64 " steps in %s; saved %s", run->stopped ? "stopped after" : "trained for",
+        run->step, spent.text, given.output);
+    if (run->stopped)
+        return GGSD_CANCELLED;
+    if (exists(checkpoint) && unlink(checkpoint) != 0)
+        say("cannot remove %s: %m", checkpoint);
+    return GGSD_OK;
+}
+
+static ggsd_status train_and_save(const ggsd_graph_set *graphs, const ggsd_graph_set *validation,
+                                  const char *checkpoint) {
+    training_run run = {.display = progress_start()};
+    ggsd_train_options options;
+    ggsd_train_options_init(&options, sizeof options);
+    options.seconds = given.seconds;
+    options.steps = given.steps;
+    options.seed = given.seed;
+    options.validation = validation;
+    options.device = given.device;
+    options.checkpoint = checkpoint;
+    if (given.checkpoint_seconds > 0)
+        options.checkpoint_seconds = given.checkpoint_seconds;
+    options.progress = on_progress;
+    options.notice = on_notice;
+    options.user = &run;
+    options.threads = given.threads;
+    options.resume = given.resume;
+
+    catch_signals();
+    ggsd_model *model = NULL;
+    ggsd_status status = ggsd_model_train(graphs, &options, &model);
+    progress_clear(&run.display);
+    if (status == GGSD_OK)
+        status = ggsd_model_save(model, given.output);
+    ggsd_model_free(model);
+    if (reported(status) == GGSD_OK)
+        status = conclude(&run, checkpoint);
+    if (status != GGSD_OK && run.step && exists(checkpoint))
+        say("to continue from %s, run the same command with --resume", checkpoint);
+    return status;
+}
+
+static ggsd_status run_train(void) {
+    char *checkpoint = NULL;
+    if (asprintf(&checkpoint, "%s.checkpoint", given.output) < 0)
+        return COMPLAIN_OF_MEMORY();
+    ggsd_graph_set *graphs = NULL, *validation = NULL;
+    ggsd_status status = check_request(checkpoint);
+    if (status == GGSD_OK)
+        status = reported(ggsd_graph_set_read(given.data, &graphs));
+    if (status == GGSD_OK && given.validation)
+        status = reported(ggsd_graph_set_read(given.validation, &validation));
+    if (status == GGSD_OK)
+        status = train_and_save(graphs, validation, checkpoint);
+    ggsd_graph_set_free(validation);
+    ggsd_graph_set_free(graphs);
+    free(checkpoint);
+    return status;
+}
+
+const command train_command = {
+    "train", "Learn a model from example graphs",
+    "  ggsd train graphs.g6 -o model.h5 --time 10m\n"
+    "  ggsd train graphs.g6 -o model.h5 --val held-out.g6 --steps 5000 --seed 1\n"
+    "  ggsd train graphs.g6 -o model.h5 --resume    # after Ctrl-C or a crash\n",
+    ARGUMENTS, run_train};
