@@ -1,7 +1,7 @@
 /* The model is the degree-corrected one of Peixoto, "Nonparametric Bayesian inference of the
  * microcanonical stochastic block model". The benchmark fits it to a directed graph with both arcs
- * of each edge, and so does this. The search starts from too many blocks, and in turn moves single
- * nodes and merges the cheapest pair. */
+ * of each edge, and describes in-degrees and out-degrees apart; so does this. The search starts
+ * from too many blocks, and in turn moves single nodes and merges the cheapest pair. */
 #include "metrics/block_model.h"
 
 #include "core/memory.h"
@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { RESTARTS = 4 };
+enum { RESTARTS = 8, DIRECTIONS = 2 };
 
 /* In nats. A smaller gain may be a rounding error. */
 static const double LEAST_GAIN = 1e-6;
@@ -57,36 +57,38 @@ static double description_length(const block_model *model) {
 }
 
 /* For counts whose log factorial shortens the description. */
-static void change_count(block_model *model, uint32_t *count, int by) {
-    model->cost += model->log_factorials[*count];
+static void change_count(block_model *model, uint32_t *count, int by, double weight) {
+    model->cost += weight * model->log_factorials[*count];
     *count += (uint32_t)by;
-    model->cost -= model->log_factorials[*count];
+    model->cost -= weight * model->log_factorials[*count];
 }
 
-/* Paid twice: for the arcs that leave the block and for those that enter it. */
-static double volume_cost(const block_model *model, uint32_t block) {
+/* The orders of the block's nodes count for each direction's degrees, and against the partition. */
+static double block_cost(const block_model *model, uint32_t block) {
     const size_t volume = model->volumes[block], nodes = model->blocks.nodes[block];
     const double lists = model->degree_lists[nodes * table_width(model->graph) + volume];
-    return 2 * (model->log_factorials[volume] + log(lists));
+    return DIRECTIONS * (model->log_factorials[volume] + log(lists)) +
+           (DIRECTIONS - 1) * model->log_factorials[nodes];
 }
 
 /* Adds a node to its block's totals, or takes it out with a sign of -1. */
 static void count_node(block_model *model, uint32_t node, int sign) {
     const uint32_t block = model->block[node], degree = graph_degree(model->graph, node);
-    model->cost -= volume_cost(model, block);
+    model->cost -= block_cost(model, block);
     model->blocks.count -= model->blocks.nodes[block] > 0;
     model->blocks.nodes[block] += (uint32_t)sign;
     model->volumes[block] += (uint32_t)sign * degree;
     model->blocks.count += model->blocks.nodes[block] > 0;
-    model->cost += volume_cost(model, block);
-    change_count(model, &model->with_degree[block * model->graph->nodes + degree], sign);
+    model->cost += block_cost(model, block);
+    change_count(model, &model->with_degree[block * model->graph->nodes + degree], sign,
+                 DIRECTIONS);
 }
 
 static void count_links(block_model *model, uint32_t block, const int *links, int sign) {
     for (uint32_t other = 0; other < MOST_BLOCKS; other++)
         if (links[other]) {
-            change_count(model, &model->blocks.arcs[block][other], sign * links[other]);
-            change_count(model, &model->blocks.arcs[other][block], sign * links[other]);
+            change_count(model, &model->blocks.arcs[block][other], sign * links[other], 1);
+            change_count(model, &model->blocks.arcs[other][block], sign * links[other], 1);
         }
 }
 
@@ -173,7 +175,7 @@ static void merge_cheapest_pair(block_model *model) {
 static void start_with_one_block(block_model *model) {
     for (uint32_t node = 0; node < model->graph->nodes; node++)
         count_node(model, node, 1);
-    change_count(model, &model->blocks.arcs[0][0], (int)(2 * model->graph->edges));
+    change_count(model, &model->blocks.arcs[0][0], (int)(2 * model->graph->edges), 1);
 }
 
 /* Grows every block but the first outwards from a random node, out of the first. */

@@ -18,8 +18,9 @@ typedef struct {
 
 /* Each array has a place for every node. */
 typedef struct {
+    ggsd_graph *sparser; /* the pieces are its components */
     piece *pieces;
-    size_t count;
+    size_t count, largest;
     uint32_t *nodes, *colours, *scratch;
     bool *seen;
 } piece_list;
@@ -54,26 +55,49 @@ static ggsd_status add_sparser_edges(const partition *cells, uint32_t node, uint
     return GGSD_OK;
 }
 
-static ggsd_status make_sparser(const partition *cells, piece_list *list, ggsd_graph **sparser) {
+static ggsd_status make_sparser(const partition *cells, piece_list *list) {
     edge_list edges = {0};
     ggsd_status status = GGSD_OK;
     for (uint32_t node = 0; node < cells->graph->nodes && status == GGSD_OK; node++)
         status = add_sparser_edges(cells, node, list->scratch, list->seen, &edges);
     if (status == GGSD_OK)
-        status = ggsd_graph_new(cells->graph->nodes, edges.ends, edges.count, sparser);
+        status = ggsd_graph_new(cells->graph->nodes, edges.ends, edges.count, &list->sparser);
     free(edges.ends);
     return status;
 }
 
-static void find_pieces(const ggsd_graph *graph, piece_list *list) {
+/* The caller clears `list`, even after a failure. */
+static ggsd_status find_pieces(const partition *cells, piece_list *list) {
+    const size_t nodes = cells->graph->nodes;
+    *list = (piece_list){.pieces = NEW(piece, nodes),
+                         .nodes = NEW(uint32_t, nodes),
+                         .colours = NEW(uint32_t, nodes),
+                         .scratch = NEW(uint32_t, nodes),
+                         .seen = NEW(bool, nodes)};
+    if (!list->pieces || !list->nodes || !list->colours || !list->scratch || !list->seen)
+        return FAIL_MEMORY();
+    TRY(make_sparser(cells, list));
     size_t used = 0;
-    for (uint32_t node = 0; node < graph->nodes; node++)
+    for (uint32_t node = 0; node < nodes; node++)
         if (!list->seen[node]) {
-            const size_t count = graph_reach(graph, node, list->seen, list->nodes + used);
+            const size_t count = graph_reach(list->sparser, node, list->seen, list->nodes + used);
             list->pieces[list->count++] =
                 (piece){list->nodes + used, list->colours + used, count, NULL};
+            list->largest = MAX(list->largest, count);
             used += count;
         }
+    return GGSD_OK;
+}
+
+static void clear_pieces(piece_list *list) {
+    for (size_t i = 0; i < list->count; i++)
+        ggsd_graph_free(list->pieces[i].form);
+    ggsd_graph_free(list->sparser);
+    free(list->pieces);
+    free(list->nodes);
+    free(list->colours);
+    free(list->scratch);
+    free(list->seen);
 }
 
 static void colour_piece(const partition *cells, piece *part) {
@@ -97,17 +121,18 @@ static void merge_pieces(const partition *cells, piece_list *list, uint32_t *ord
             order[part->colours[i] + filled[part->colours[i]]++] = part->nodes[i];
 }
 
-/* A piece falls apart again only if it is dense where its parent was sparse, which leaves it at
- * most two thirds of the parent. So the depth is logarithmic. NOLINTBEGIN(misc-no-recursion) */
+/* The depth of this recursion is logarithmic. A search hands over pieces of at most half its graph.
+ * Without one, a piece falls apart only if it is dense where its parent was sparse, and so is at
+ * most two thirds of the parent. NOLINTBEGIN(misc-no-recursion) */
 
 /* `order` is scratch. */
-static ggsd_status order_piece(const partition *cells, piece *part, uint32_t *scratch,
+static ggsd_status order_piece(const partition *cells, piece_list *list, piece *part,
                                uint32_t *order) {
     colour_piece(cells, part);
     if (part->count == 1)
         return GGSD_OK;
     ggsd_graph *alone = NULL;
-    TRY(graph_select(cells->graph, part->nodes, part->count, scratch, &alone));
+    TRY(graph_select(list->sparser, part->nodes, part->count, list->scratch, &alone));
     const ggsd_status status = order_nodes(alone, part->colours, order);
     ggsd_graph_free(alone);
     TRY(status);
@@ -115,41 +140,36 @@ static ggsd_status order_piece(const partition *cells, piece *part, uint32_t *sc
         order[i] = part->nodes[order[i]];
     memcpy(part->nodes, order, part->count * sizeof *order);
     colour_piece(cells, part);
-    return graph_select(cells->graph, part->nodes, part->count, scratch, &part->form);
+    return graph_select(list->sparser, part->nodes, part->count, list->scratch, &part->form);
 }
 
-static ggsd_status order_pieces(partition *cells, piece_list *list, uint32_t *order) {
-    find_pieces(cells->graph, list);
-    if (list->count == 1)
-        return labelling_search(cells, order);
+static ggsd_status order_pieces(const partition *cells, piece_list *list, uint32_t *order) {
     for (size_t i = 0; i < list->count; i++)
-        TRY(order_piece(cells, &list->pieces[i], list->scratch, order));
+        TRY(order_piece(cells, list, &list->pieces[i], order));
     merge_pieces(cells, list, order);
     return GGSD_OK;
 }
 
-static ggsd_status order_within_cells(partition *cells, uint32_t *order) {
-    const size_t nodes = cells->graph->nodes;
-    piece_list list = {.pieces = NEW(piece, nodes),
-                       .nodes = NEW(uint32_t, nodes),
-                       .colours = NEW(uint32_t, nodes),
-                       .scratch = NEW(uint32_t, nodes),
-                       .seen = NEW(bool, nodes)};
-    ggsd_graph *sparser = NULL;
-    const bool ready = list.pieces && list.nodes && list.colours && list.scratch && list.seen;
-    ggsd_status status = ready ? make_sparser(cells, &list, &sparser) : FAIL_MEMORY();
-    if (status == GGSD_OK) {
-        cells->graph = sparser; /* the partition is equitable for it too */
+/* Searching independent pieces together would multiply their costs instead of adding them. */
+static ggsd_status order_if_scattered(const partition *cells, uint32_t *order, bool *done) {
+    piece_list list;
+    ggsd_status status = find_pieces(cells, &list);
+    *done = status == GGSD_OK && 2 * list.largest <= cells->graph->nodes;
+    if (*done)
         status = order_pieces(cells, &list, order);
+    clear_pieces(&list);
+    return status;
+}
+
+static ggsd_status order_within_cells(partition *cells, uint32_t *order) {
+    piece_list list;
+    ggsd_status status = find_pieces(cells, &list);
+    if (status == GGSD_OK) {
+        cells->graph = list.sparser; /* the partition is equitable for it too */
+        status = list.count > 1 ? order_pieces(cells, &list, order)
+                                : labelling_search(cells, order_if_scattered, order);
     }
-    for (size_t i = 0; i < list.count; i++)
-        ggsd_graph_free(list.pieces[i].form);
-    ggsd_graph_free(sparser);
-    free(list.pieces);
-    free(list.nodes);
-    free(list.colours);
-    free(list.scratch);
-    free(list.seen);
+    clear_pieces(&list);
     return status;
 }
 

@@ -15,8 +15,8 @@ enum { MOST_MOVES = 1 << 20 };
 static const uint32_t NO_NODE = UINT32_MAX;
 
 typedef struct {
-    uint32_t *path; /* the node singled out at each level */
-    uint64_t *trace;
+    uint32_t *path;  /* the node singled out at each level */
+    uint64_t *trace; /* a hash for each step of refinement, and then zeros */
     uint32_t *order;
     ggsd_graph *graph; /* NULL until a leaf has been reached */
 } leaf;
@@ -41,6 +41,7 @@ typedef struct {
 
 typedef struct {
     partition *cells;
+    labelling_shortcut shortcut;
     size_t nodes, depth;
     level *levels;
     leaf current, first, best;
@@ -65,7 +66,7 @@ static void leaf_clear(leaf *old) {
 static ggsd_status keep_current(const search *state, leaf *kept) {
     memcpy(kept->path, state->current.path, state->depth * sizeof *kept->path);
     memcpy(kept->trace, state->current.trace, state->nodes * sizeof *kept->trace);
-    memcpy(kept->order, state->cells->order, state->nodes * sizeof *kept->order);
+    memcpy(kept->order, state->current.order, state->nodes * sizeof *kept->order);
     ggsd_graph_free(kept->graph);
     return graph_copy(state->current.graph, &kept->graph);
 }
@@ -119,17 +120,21 @@ static void push_level(search *state, standing so_far) {
     state->levels[state->depth++] = (level){cells->cells, largest, so_far};
 }
 
+static void trace_step(search *state, uint64_t hash, standing *now) {
+    const size_t step = now->steps++;
+    state->current.trace[step] = hash;
+    if (!state->first.graph)
+        return;
+    const uint64_t best = state->best.trace[step];
+    now->left_first = now->left_first || hash != state->first.trace[step];
+    if (!now->versus_best)
+        now->versus_best = (hash > best) - (hash < best);
+}
+
 /* Gives false as soon as no leaf below can equal the first or match the best. */
 static bool refine(search *state, standing *now) {
-    for (; state->cells->waiting; now->steps++) {
-        const uint64_t hash = partition_refine_step(state->cells);
-        state->current.trace[now->steps] = hash;
-        if (!state->first.graph)
-            continue;
-        const uint64_t best = state->best.trace[now->steps];
-        now->left_first = now->left_first || hash != state->first.trace[now->steps];
-        if (!now->versus_best)
-            now->versus_best = (hash > best) - (hash < best);
+    while (state->cells->waiting) {
+        trace_step(state, partition_refine_step(state->cells), now);
         if (now->left_first && now->versus_best > 0)
             return false;
     }
@@ -142,9 +147,9 @@ static ggsd_status take_automorphism(search *state, const leaf *twin) {
         state->move_count = 0;
     TRY(RESERVE(state->moves, state->move_capacity, state->move_count + state->nodes + 1));
     for (size_t place = 0; place < state->nodes; place++)
-        if (twin->order[place] != state->cells->order[place])
+        if (twin->order[place] != state->current.order[place])
             state->moves[state->move_count++] =
-                (move){twin->order[place], state->cells->order[place]};
+                (move){twin->order[place], state->current.order[place]};
     state->moves[state->move_count++] = (move){NO_NODE, NO_NODE};
     size_t shared = 0;
     while (twin->path[shared] == state->current.path[shared])
@@ -155,8 +160,10 @@ static ggsd_status take_automorphism(search *state, const leaf *twin) {
 
 static ggsd_status visit_leaf(search *state, standing now) {
     leaf *current = &state->current;
+    while (now.steps < state->nodes)
+        trace_step(state, 0, &now);
     ggsd_graph_free(current->graph);
-    TRY(graph_select(state->cells->graph, state->cells->order, state->nodes, state->scratch,
+    TRY(graph_select(state->cells->graph, current->order, state->nodes, state->scratch,
                      &current->graph));
     if (!state->first.graph) {
         TRY(keep_current(state, &state->first));
@@ -175,6 +182,18 @@ static ggsd_status visit_leaf(search *state, standing now) {
     return keep_current(state, &state->best);
 }
 
+static ggsd_status visit_node(search *state, standing now) {
+    bool is_leaf = state->cells->cells == state->nodes;
+    if (is_leaf)
+        memcpy(state->current.order, state->cells->order, state->nodes * sizeof(uint32_t));
+    else
+        TRY(state->shortcut(state->cells, state->current.order, &is_leaf));
+    if (is_leaf)
+        return visit_leaf(state, now);
+    push_level(state, now);
+    return GGSD_OK;
+}
+
 static ggsd_status explore(search *state) {
     push_level(state, (standing){0});
     while (state->depth) {
@@ -188,19 +207,16 @@ static ggsd_status explore(search *state) {
         }
         partition_single_out(state->cells, *node);
         standing now = top->standing;
-        if (!refine(state, &now))
-            continue;
-        if (state->cells->cells < state->nodes)
-            push_level(state, now);
-        else
-            TRY(visit_leaf(state, now));
+        if (refine(state, &now))
+            TRY(visit_node(state, now));
     }
     return GGSD_OK;
 }
 
-ggsd_status labelling_search(partition *cells, uint32_t *order) {
+ggsd_status labelling_search(partition *cells, labelling_shortcut shortcut, uint32_t *order) {
     const size_t nodes = cells->graph->nodes;
     search state = {.cells = cells,
+                    .shortcut = shortcut,
                     .nodes = nodes,
                     .levels = NEW(level, nodes),
                     .scratch = NEW(uint32_t, nodes)};
