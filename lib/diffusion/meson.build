@@ -1,0 +1,1 @@
+lib_sources += files('denoiser.c', 'loss.c', 'reverse.c')

@@ -9,6 +9,8 @@ ggsd_status nn_runner_init(nn_runner *runner, const nn_program *program, nn_devi
     *runner = (nn_runner){.program = program,
                           .device = device,
                           .lane = lane,
+                          .most_rows = device->batch_rows,
+                          .most_graphs = SIZE_MAX,
                           .host_rows = NEW(nn_array, program->value_count),
                           .calls = NEW(nn_call, program->step_count)};
     return runner->host_rows && runner->calls ? GGSD_OK : FAIL_MEMORY();
@@ -204,4 +206,42 @@ ggsd_status nn_runner_read(nn_runner *runner, nn_id x, const float **rows) {
     return runner->device->read(runner->device, runner->lane,
                                 (nn_transfer){runner->host_rows[x].data, upload.to, upload.bytes,
                                               upload.rows, upload.from_pitch, upload.to_pitch});
+}
+
+static size_t rows_of(const nn_runner *runner) {
+    return (size_t)runner->builder.rows[NN_NODES] + (size_t)runner->builder.rows[NN_PAIRS];
+}
+
+ggsd_status nn_runner_sweep(nn_runner *runner, size_t count,
+                            ggsd_status (*add)(void *context, nn_runner *runner, size_t item),
+                            ggsd_status (*run)(void *context, nn_runner *runner, size_t first_item),
+                            void *context) {
+    for (size_t first = 0; first < count;) {
+        size_t end = first;
+        nn_runner_restart(runner);
+        do
+            TRY(add(context, runner, end++));
+        while (end < count && end - first < runner->most_graphs &&
+               rows_of(runner) < runner->most_rows);
+        const ggsd_status status = nn_runner_start(runner);
+        if (status == GGSD_ERROR_MEMORY && end - first > 1) {
+            runner->most_rows = MIN(runner->most_rows, rows_of(runner)) / 2;
+            continue;
+        }
+        TRY(status);
+        TRY(run(context, runner, first));
+        first = end;
+    }
+    return GGSD_OK;
+}
+
+uint64_t nn_runner_work(const nn_runner *runner) {
+    uint64_t work = 0;
+    for (size_t s = 0; s < runner->program->step_count; s++) {
+        const nn_call *call = &runner->calls[s];
+        if (call->layer && !call->backward)
+            work += (uint64_t)runner->builder.rows[call->out[0].domain] * call->layer->inputs *
+                    call->layer->outputs;
+    }
+    return work;
 }

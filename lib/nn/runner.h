@@ -18,6 +18,7 @@ typedef struct {
     nn_batch_builder builder;
     nn_array *host_rows; /* for each tensor: what is written to it or was read from it */
     nn_array workspace;
+    size_t most_rows, most_graphs; /* of a batch that nn_runner_sweep makes */
 
     /* The arena holds any batch up to these sizes. */
     nn_batch capacity;
@@ -55,5 +56,15 @@ ggsd_status nn_runner_run(nn_runner *runner, size_t stage, const nn_weights *wei
 
 /* All rows of a kept tensor, without padding. They last until it is next read or filled. */
 ggsd_status nn_runner_read(nn_runner *runner, nn_id x, const float **rows);
+
+/* Takes `count` items through the runner, in batches that suit the device and its memory. `add`
+ * adds one item's graph, and `run` is given each batch once it has started. */
+ggsd_status nn_runner_sweep(nn_runner *runner, size_t count,
+                            ggsd_status (*add)(void *context, nn_runner *runner, size_t item),
+                            ggsd_status (*run)(void *context, nn_runner *runner, size_t first_item),
+                            void *context);
+
+/* The multiply-adds of the linear layers in a forward pass over the current batch. */
+uint64_t nn_runner_work(const nn_runner *runner);
 
 #endif

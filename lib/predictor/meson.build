@@ -1,0 +1,1 @@
+lib_sources += files('decode.c', 'loss.c', 'network.c', 'scene.c')

@@ -1,0 +1,78 @@
+#include "diffusion/denoiser.h"
+
+denoiser_setting denoiser_setting_new(nn_program *p) {
+    denoiser_setting setting;
+    setting.time = nn_input(p, NN_GRAPHS, 2 * WAVES);
+    setting.size = nn_input(p, NN_GRAPHS, SIZE_FEATURES);
+    setting.to_clean = nn_input(p, NN_GRAPHS, 2);
+    return setting;
+}
+
+void denoiser_encode_times(float t, float values_t, float *time, float *to_clean) {
+    encode_time(t, time);
+    encode_time(values_t, time + WAVES);
+    to_clean[0] = 1.0F;
+    to_clean[1] = -sinf(angle_at(t));
+}
+
+spectrum_tensors spectrum_noise(nn_program *p, nn_id round, int k) {
+    const nn_id vectors = nn_centre(p, nn_noise(p, round, NN_NODES, k));
+    return (spectrum_tensors){vectors, nn_noise(p, round, NN_GRAPHS, k)};
+}
+
+typedef struct {
+    nn_id nodes;    /* [N, d], blind to signs */
+    nn_id context;  /* [G, d] */
+    nn_id velocity; /* [N, k], the prediction so far */
+} state;
+
+/* Nodes attend to their neighbours in y, the current guess at the clean embedding, and then move.
+ */
+static state layer(nn_program *p, const denoiser_config *config, state s, nn_id y, nn_id z) {
+    const int d = (int)config->width, k = (int)config->k, heads = (int)config->heads;
+    const nn_id cue = nn_linear(p, "cue", .in = {s.context}, .cols = d, .activation = NN_SILU);
+
+    const nn_id film = nn_linear(p, "attention_film", .in = {cue}, .cols = 2 * d, .zeroed = true);
+    const nn_id reach = nn_linear(p, "reach", .in = {cue}, .cols = heads * k, .zeroed = true);
+    const nn_id qkv =
+        nn_linear(p, "qkv", .in = {nn_norm(p, s.nodes, film)}, .cols = 3 * d, .hidden = true);
+    const nn_attended near = nn_near_attention(p, qkv, y, reach);
+    const nn_id geometry = nn_sign_blind(p, y, z, near.pull, near.crowd);
+    s.nodes = nn_linear(p, "mix", .in = {near.message, geometry}, .cols = d, .residual = s.nodes,
+                        .hidden = true);
+
+    const nn_id mlp_film = nn_linear(p, "mlp_film", .in = {cue}, .cols = 2 * d, .zeroed = true);
+    const nn_id up = nn_linear(p, "up", .in = {nn_norm(p, s.nodes, mlp_film)}, .cols = 2 * d,
+                               .activation = NN_SILU, .hidden = true);
+    s.nodes = nn_linear(p, "down", .in = {up}, .cols = d, .residual = s.nodes, .hidden = true);
+
+    const nn_id unit = nn_norm(p, s.nodes, NN_NONE);
+    const nn_id gates = nn_linear(p, "gates", .in = {unit}, .cols = (heads + 3) * k, .hidden = true,
+                                  .zeroed = true);
+    s.velocity = nn_move(p, s.velocity, gates, near.pull, y, z, nn_skew(p, y));
+    s.context = nn_linear(p, "pool", .in = {nn_pool(p, unit)}, .cols = d, .residual = s.context,
+                          .zeroed = true);
+    return s;
+}
+
+spectrum_tensors denoise(nn_program *p, const denoiser_config *config, denoiser_setting setting,
+                         spectrum_tensors noisy) {
+    const int d = (int)config->width;
+    const nn_id z = noisy.vectors;
+    state s = {NN_NONE};
+    const nn_id told = nn_linear(p, "setting", .in = {noisy.values, setting.time, setting.size},
+                                 .cols = d, .activation = NN_SILU);
+    s.context = nn_linear(p, "context", .in = {told}, .cols = d);
+    const nn_id place = nn_sign_blind(p, z, z, NN_NONE, NN_NONE);
+    s.nodes = nn_spread(p, nn_linear(p, "embed", .in = {place}, .cols = d), s.context);
+
+    for (uint32_t l = 0; l < config->layers; l++) {
+        nn_scope(p, "layer%u/", l);
+        s = layer(p, config, s, l ? nn_blend(p, z, s.velocity, setting.to_clean) : z, z);
+    }
+
+    nn_scope(p, "values/");
+    const nn_id up = nn_linear(p, "up", .in = {s.context}, .cols = d, .activation = NN_SILU);
+    const nn_id values = nn_linear(p, "out", .in = {up}, .cols = (int)config->k, .zeroed = true);
+    return (spectrum_tensors){nn_centre(p, s.velocity), values};
+}

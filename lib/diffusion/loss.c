@@ -1,0 +1,93 @@
+#include "diffusion/loss.h"
+
+#include "core/knob.h"
+#include "core/random.h"
+
+#include <string.h>
+
+#define VALUES_WEIGHT 0.2F
+/* How often the eigenvalues are given from the start, as they are when a user asks for them. */
+#define GIVEN_VALUES 0.15
+#define LEAST_SPREAD 0.05
+
+void denoiser_calibrate(denoiser_config *config, const spectrum *spectra, size_t count) {
+    for (int c = 0; c < (int)config->k; c++) {
+        double seen = 0, sum = 0, square = 0;
+        for (size_t s = 0; s < count; s++) {
+            if (c >= spectra[s].nodes - 1)
+                continue;
+            const double value = logf(spectra[s].values[c] + EIGENVALUE_FLOOR);
+            seen++;
+            sum += value;
+            square += value * value;
+        }
+        const double mean = sum / fmax(seen, 1), variance = square / fmax(seen, 1) - mean * mean;
+        config->mean[c] = (float)mean;
+        config->spread[c] = (float)sqrt(fmax(variance, LEAST_SPREAD * LEAST_SPREAD));
+    }
+}
+
+static void fill_part(nn_runner *runner, diffused_part part, float t, float weight) {
+    const float cosine = cosf(angle_at(t)), sine = sinf(angle_at(t));
+    memcpy(nn_runner_rows(runner, part.to_noisy), (float[]){cosine, sine}, 2 * sizeof(float));
+    memcpy(nn_runner_rows(runner, part.to_velocity), (float[]){-sine, cosine}, 2 * sizeof(float));
+    *nn_runner_rows(runner, part.weight) = weight;
+}
+
+static ggsd_status add_example(const objective *self, nn_runner *runner, const example *e) {
+    const denoiser_loss *loss = (const denoiser_loss *)self;
+    const denoiser_config *config = loss->config;
+    const int nodes = e->spectrum.nodes, k = (int)config->k;
+    TRY(nn_runner_add(runner, nodes, e->key, (nn_pair_list){0}));
+
+    random_stream random = random_start(e->key, RANDOM_TRAINING, 0);
+    const float t = (float)(0.03 + 0.97 * pow(random_uniform(&random), 1.3));
+    const float values_t = random_uniform(&random) < GIVEN_VALUES ? SETTLED_TIME : values_time(t);
+    denoiser_encode_times(t, values_t, nn_runner_rows(runner, loss->setting.time),
+                          nn_runner_rows(runner, loss->setting.to_clean));
+    encode_size(config->sizes, nodes, nn_runner_rows(runner, loss->setting.size));
+    fill_part(runner, loss->vectors, t, e->weight / (float)(nodes * k));
+    fill_part(runner, loss->values, values_t,
+              values_t > SETTLED_TIME ? VALUES_WEIGHT * e->weight / (float)k : 0.0F);
+
+    memcpy(nn_runner_rows(runner, loss->vectors.clean), e->spectrum.vectors,
+           (size_t)nodes * k * sizeof(float));
+    float *values = nn_runner_rows(runner, loss->values.clean);
+    for (int c = 0; c < k && c < nodes - 1; c++)
+        values[c] =
+            (logf(e->spectrum.values[c] + EIGENVALUE_FLOOR) - config->mean[c]) / config->spread[c];
+    return GGSD_OK;
+}
+
+static diffused_part part_new(nn_program *p, nn_domain domain, int k) {
+    diffused_part part;
+    part.clean = nn_input(p, domain, k);
+    part.to_noisy = nn_input(p, NN_GRAPHS, 2);
+    part.to_velocity = nn_input(p, NN_GRAPHS, 2);
+    part.weight = nn_input(p, NN_GRAPHS, 1);
+    return part;
+}
+
+static nn_id part_error(nn_program *p, diffused_part part, nn_id noise, nn_id predicted) {
+    return nn_squared_error(p, predicted, nn_blend(p, part.clean, noise, part.to_velocity),
+                            part.weight);
+}
+
+ggsd_status denoiser_loss_init(denoiser_loss *loss, const denoiser_config *config) {
+    const int k = (int)config->k;
+    *loss = (denoiser_loss){.base.add = add_example, .config = config};
+    nn_program *p = &loss->base.program;
+    nn_program_init(p, true);
+    loss->setting = denoiser_setting_new(p);
+    loss->vectors = part_new(p, NN_NODES, k);
+    loss->values = part_new(p, NN_GRAPHS, k);
+
+    const spectrum_tensors noise = spectrum_noise(p, nn_input(p, NN_GRAPHS, 1), k);
+    spectrum_tensors noisy;
+    noisy.vectors = nn_blend(p, loss->vectors.clean, noise.vectors, loss->vectors.to_noisy);
+    noisy.values = nn_blend(p, loss->values.clean, noise.values, loss->values.to_noisy);
+    const spectrum_tensors velocity = denoise(p, config, loss->setting, noisy);
+    loss->base.losses[0] = part_error(p, loss->vectors, noise.vectors, velocity.vectors);
+    loss->base.losses[1] = part_error(p, loss->values, noise.values, velocity.values);
+    return nn_program_finish(p);
+}

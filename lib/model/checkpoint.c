@@ -1,0 +1,116 @@
+/* A checkpoint is a model file with the optimisers' state added under "checkpoint". */
+#include "core/memory.h"
+#include "core/random.h"
+#include "graph/graph.h"
+#include "model/file.h"
+#include "model/trainer.h"
+
+#include <stdio.h>
+
+typedef struct {
+    uint64_t fingerprint, steps, work[NETWORKS];
+    double seconds;
+} run_record;
+
+static const stored_field run_fields[] = {
+    {"fingerprint", STORE_U64, offsetof(run_record, fingerprint), 0, (double)UINT64_MAX},
+    {"budget_steps", STORE_U64, offsetof(run_record, steps), 0, (double)UINT64_MAX},
+    {"budget_seconds", STORE_F64, offsetof(run_record, seconds), 0, 1e12},
+    {"denoiser/work", STORE_U64, offsetof(run_record, work[DENOISER]), 0, (double)UINT64_MAX},
+    {"predictor/work", STORE_U64, offsetof(run_record, work[PREDICTOR]), 0, (double)UINT64_MAX},
+};
+
+static uint64_t fingerprint_set(uint64_t hash, const ggsd_graph_set *set) {
+    for (size_t g = 0; set && g < set->count; g++) {
+        const ggsd_graph *graph = set->graphs[g];
+        hash = random_key(hash, graph->nodes, graph->edges);
+        for (size_t node = 0; node < graph->nodes; node++)
+            for (uint32_t at = graph->start[node]; at < graph->start[node + 1]; at++)
+                hash = graph->neighbours[at] > node ? random_key(hash, node, graph->neighbours[at])
+                                                    : hash;
+    }
+    return hash;
+}
+
+uint64_t fingerprint_graphs(const ggsd_graph_set *graphs, const ggsd_graph_set *validation) {
+    return fingerprint_set(fingerprint_set(graphs->count, graphs), validation);
+}
+
+static ggsd_status archive_run(archive a, run_record *run) {
+    return archive_fields(a, "checkpoint/", run_fields, COUNT_OF(run_fields), run);
+}
+
+static ggsd_status archive_optimiser(archive a, trainer *t, network_id network) {
+    static const char *const part_names[NN_STATE_PARTS] = {"values", "average", "first_moment",
+                                                           "second_moment"};
+    nn_optimiser *optimiser = &t->learners[network].optimiser;
+    const store_shape shape = {1, {model_layout(t->model, network)->floats}};
+    char prefix[32];
+    (void)snprintf(prefix, sizeof prefix, "checkpoint/%s/", network_names[network]);
+    float *host = NEW(float, shape.size[0]);
+    ggsd_status status = host ? GGSD_OK : FAIL_MEMORY();
+    for (nn_part part = 0; part < NN_STATE_PARTS && status == GGSD_OK; part++) {
+        if (!a.reading)
+            status = nn_optimiser_read(optimiser, part, host);
+        if (status == GGSD_OK)
+            status = archive_floats(a, prefix, part_names[part], shape, host, 0);
+        if (status == GGSD_OK && a.reading)
+            status = nn_optimiser_write(optimiser, part, host);
+    }
+    free(host);
+    return status;
+}
+
+static ggsd_status put_checkpoint(archive a, trainer *t) {
+    run_record run = {
+        .fingerprint = t->fingerprint, .steps = t->options.steps, .seconds = t->options.seconds};
+    for (network_id n = 0; n < NETWORKS; n++) {
+        run.work[n] = t->learners[n].work;
+        TRY(learner_publish_unvalidated(&t->learners[n]));
+        TRY(archive_optimiser(a, t, n));
+    }
+    TRY(archive_run(a, &run));
+    TRY(archive_model(a, t->model));
+    return store_write(a.file, a.path);
+}
+
+ggsd_status checkpoint_write(trainer *t) {
+    archive a = {.path = t->options.checkpoint};
+    TRY(store_new(GGSD_FILE_MODEL, MODEL_FORMAT_VERSION, &a.file));
+    const ggsd_status status = put_checkpoint(a, t);
+    store_free(a.file);
+    return status;
+}
+
+static archive resumed_archive(const trainer *t) {
+    return (archive){t->resumed, t->options.checkpoint, .reading = true};
+}
+
+ggsd_status checkpoint_open(trainer *t) {
+    const char *path = t->options.checkpoint;
+    TRY(store_read(path, GGSD_FILE_MODEL, MODEL_FORMAT_VERSION, &t->resumed));
+    if (!store_has(t->resumed, "checkpoint/fingerprint"))
+        return FAIL(GGSD_ERROR_FORMAT, "%s is a finished model, not a checkpoint", path);
+    run_record run = {0};
+    TRY(archive_run(resumed_archive(t), &run));
+    if (run.fingerprint != t->fingerprint)
+        return FAIL(GGSD_ERROR_ARGUMENT, "%s was made from other training or validation graphs",
+                    path);
+    if (!t->options.steps && !t->options.seconds) {
+        t->options.steps = run.steps;
+        t->options.seconds = run.seconds;
+    }
+    return archive_model(resumed_archive(t), t->model);
+}
+
+ggsd_status checkpoint_restore(trainer *t) {
+    run_record run = {0};
+    TRY(archive_run(resumed_archive(t), &run));
+    for (network_id n = 0; n < NETWORKS; n++) {
+        t->learners[n].work = run.work[n];
+        TRY(archive_optimiser(resumed_archive(t), t, n));
+    }
+    store_free(t->resumed);
+    t->resumed = NULL;
+    return GGSD_OK;
+}

@@ -1,0 +1,118 @@
+#include "model/corpus.h"
+
+#include "core/knob.h"
+#include "core/memory.h"
+#include "spectral/spectral.h"
+
+enum { FEWEST_TO_SPLIT = 10, HELD_OUT_ONE_IN = 10, MOST_HELD_OUT = 1000 };
+
+/* Encoding costs about nodes^3; these are a second's work and a twentieth of one. */
+#define ENCODING_BUDGET 4e9
+#define ENCODING_SLICE 2e8
+
+static double encoding_cost(const ggsd_graph *graph) {
+    const double size = (double)graph->nodes + 24;
+    return size * size * size;
+}
+
+static int network_nodes(const ggsd_graph *graph) { return (int)MAX(graph->nodes, 1); }
+
+static ggsd_status corpus_init(corpus *c, const ggsd_graph *const *graphs, size_t count, size_t k,
+                               size_t most_variants, uint64_t key) {
+    *c = (corpus){.graphs = NEW(const ggsd_graph *, count), .count = count, .k = k, .key = key};
+    if (!c->graphs)
+        return FAIL_MEMORY();
+    double cost = 0;
+    for (size_t g = 0; g < count; g++) {
+        c->graphs[g] = graphs[g];
+        c->nodes += (size_t)network_nodes(graphs[g]);
+        cost += encoding_cost(graphs[g]);
+    }
+    c->variants =
+        (size_t)fmax(fmin(KNOB("EBUDGET", 1) * ENCODING_BUDGET / cost, (double)most_variants), 1);
+    c->spectra = NEW(spectrum, c->variants * count);
+    c->numbers = NEW(float, c->variants *(c->nodes + count) * k);
+    if (!c->spectra || !c->numbers)
+        return FAIL_MEMORY();
+    float *next = c->numbers;
+    for (size_t s = 0; s < c->variants * count; s++) {
+        c->spectra[s] = (spectrum){network_nodes(graphs[s % count]), next, next + k};
+        next += ((size_t)c->spectra[s].nodes + 1) * k;
+    }
+    return GGSD_OK;
+}
+
+ggsd_status corpus_split(const ggsd_graph_set *graphs, const ggsd_graph_set *validation, size_t k,
+                         uint64_t seed, corpus *train, corpus *held_out) {
+    const size_t count = graphs->count;
+    const ggsd_graph **order = NEW(const ggsd_graph *, count);
+    if (!order)
+        return FAIL_MEMORY();
+    random_stream random = random_start(seed, RANDOM_SPLIT, 0);
+    for (size_t g = 0; g < count; g++) {
+        const size_t other = random_below(&random, g + 1);
+        order[g] = order[other];
+        order[other] = graphs->graphs[g];
+    }
+    const size_t spared =
+        validation || count < FEWEST_TO_SPLIT ? 0 : MIN(count / HELD_OUT_ONE_IN, MOST_HELD_OUT);
+    const ggsd_graph *const *checked =
+        validation ? (const ggsd_graph *const *)validation->graphs : order;
+    const size_t checked_count = validation ? validation->count : spared ? spared : count;
+    ggsd_status status = corpus_init(train, order + spared, count - spared, k, KNOB("VARIANTS", 64),
+                                     random_bits64(&random));
+    if (status == GGSD_OK)
+        status = corpus_init(held_out, checked, checked_count, k, 8, random_bits64(&random));
+    free((void *)order);
+    return status;
+}
+
+void corpus_clear(corpus *c) {
+    free((void *)c->graphs);
+    free(c->spectra);
+    free(c->numbers);
+    *c = (corpus){0};
+}
+
+typedef struct {
+    const corpus *corpus;
+    size_t first;
+} encoding;
+
+static ggsd_status encode_one(void *context, size_t index, size_t thread) {
+    (void)thread;
+    const corpus *c = ((const encoding *)context)->corpus;
+    index += ((const encoding *)context)->first;
+    const ggsd_graph *graph = c->graphs[index % c->count];
+    const size_t k = c->k, entries = graph->nodes * k;
+    double *values = NEW(double, k + entries);
+    if (!values)
+        return FAIL_MEMORY();
+    random_stream random = random_start(c->key, RANDOM_SPECTRUM, index);
+    const double jitter =
+        index < c->count ? 0
+                         : KNOB("JITTER", 0.5) * pow(random_uniform(&random), KNOB("JPOW", 0.5));
+    const ggsd_status status = spectral_encode(graph, k, &random, jitter, values, values + k);
+    for (size_t i = 0; i < k; i++)
+        c->spectra[index].values[i] = (float)fmax(values[i], 0);
+    for (size_t i = 0; i < entries; i++)
+        c->spectra[index].vectors[i] = (float)(values[k + i] * sqrt((double)graph->nodes));
+    free(values);
+    return status;
+}
+
+ggsd_status corpus_encode_some(corpus *c, thread_pool *pool, size_t *done) {
+    encoding job = {c, *done};
+    for (double cost = 0; *done < c->count * c->variants &&
+                          (cost < ENCODING_SLICE || *done - job.first < pool_threads(pool));)
+        cost += encoding_cost(c->graphs[(*done)++ % c->count]);
+    return pool_run(pool, *done - job.first, encode_one, &job);
+}
+
+example corpus_example(const corpus *c, uint64_t key, uint64_t index, bool in_turn) {
+    random_stream random = random_start(key, RANDOM_TRAINING, index);
+    const size_t spectra = c->count * c->variants;
+    const size_t chosen = in_turn ? index % spectra : random_below(&random, spectra);
+    return (example){c->graphs[chosen % c->count], c->spectra[chosen], random_bits64(&random),
+                     1.0F};
+}

@@ -1,0 +1,32 @@
+/* Graphs with their spectra, to draw examples from. */
+#ifndef GGSD_MODEL_CORPUS_H
+#define GGSD_MODEL_CORPUS_H
+
+#include "core/pool.h"
+#include "nn/objective.h"
+
+/* Each graph is encoded several times with random edge weights, which keeps the networks from
+ * learning its spectrum by heart. */
+typedef struct {
+    const ggsd_graph **graphs;
+    size_t count, variants, k;
+    size_t nodes;      /* in all, counting at least 1 a graph */
+    spectrum *spectra; /* [variants, count] */
+    float *numbers;
+    uint64_t key;
+} corpus;
+
+/* Without a validation set, holds out a part of `graphs`; too few to spare any serve as both.
+ * corpus_clear is safe after a failure, and on a zeroed struct. */
+ggsd_status corpus_split(const ggsd_graph_set *graphs, const ggsd_graph_set *validation, size_t k,
+                         uint64_t seed, corpus *train, corpus *held_out);
+void corpus_clear(corpus *c);
+
+/* Encodes a small part, from spectrum `*done` on, and advances it. All are ready once it reaches
+ * count * variants. */
+ggsd_status corpus_encode_some(corpus *c, thread_pool *pool, size_t *done);
+
+/* Examples go through the graphs in turn if `in_turn`, and pick them at random otherwise. */
+example corpus_example(const corpus *c, uint64_t key, uint64_t index, bool in_turn);
+
+#endif

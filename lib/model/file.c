@@ -1,0 +1,126 @@
+#include "model/file.h"
+
+#include "core/memory.h"
+
+#include <stdio.h>
+
+enum { NAME_BYTES = 128 };
+
+static ggsd_status archive_entry(archive a, const char *prefix, const char *name, store_type type,
+                                 store_shape shape, void *data, size_t stride) {
+    char entry[NAME_BYTES];
+    (void)snprintf(entry, sizeof entry, "%s%s", prefix, name);
+    return a.reading ? store_get(a.file, entry, type, shape, data, stride)
+                     : store_put(a.file, entry, type, shape, data, stride);
+}
+
+static ggsd_status refuse(archive a, const char *prefix, const char *name, const char *why) {
+    return FAIL(a.reading ? GGSD_ERROR_FORMAT : GGSD_ERROR_NUMERIC, "%s: the model's %s%s %s",
+                a.path, prefix, name, why);
+}
+
+ggsd_status archive_fields(archive a, const char *prefix, const stored_field *fields, size_t count,
+                           void *record) {
+    for (const stored_field *field = fields; field < fields + count; field++) {
+        TRY(archive_entry(a, prefix, field->name, field->type, (store_shape){0},
+                          (char *)record + field->offset, 0));
+        const double value = field_value(field, record);
+        if (isfinite(field->least) && !(value >= field->least && value <= field->most))
+            return refuse(a, prefix, field->name, "is out of range");
+    }
+    return GGSD_OK;
+}
+
+ggsd_status archive_floats(archive a, const char *prefix, const char *name, store_shape shape,
+                           float *values, size_t stride) {
+    TRY(archive_entry(a, prefix, name, STORE_F32, shape, values, stride));
+    const size_t count = shape.size[0] * (shape.rank == 2 ? stride : 1);
+    int finite = 1;
+    for (size_t i = 0; i < count; i++)
+        finite &= isfinite(values[i]) != 0;
+    return finite ? GGSD_OK : refuse(a, prefix, name, "holds a number that is not finite");
+}
+
+static ggsd_status archive_weights(archive a, const ggsd_model *model, network_id network) {
+    const nn_layout *layout = model_layout(model, network);
+    char prefix[NAME_BYTES / 2];
+    (void)snprintf(prefix, sizeof prefix, "%s/weights/", network_names[network]);
+    for (const nn_layer *layer = layout->layers; layer < layout->layers + layout->layer_count;
+         layer++) {
+        const store_shape shape = {2, {(size_t)layer->inputs + 1, (size_t)layer->outputs}};
+        TRY(archive_floats(a, prefix, layer->name, shape,
+                           model->networks[network].weights + layer->offset,
+                           (size_t)nn_stride(layer->outputs)));
+    }
+    return GGSD_OK;
+}
+
+static ggsd_status check_configs(archive a, const ggsd_model *model) {
+    const denoiser_config *denoiser = &model->denoiser;
+    if (denoiser->width % NN_ALIGN || denoiser->width % denoiser->heads)
+        return refuse(a, "denoiser/", "width", "is not a multiple of 16 and of its heads");
+    if (model->predictor.width % (2 * NN_ALIGN))
+        return refuse(a, "predictor/", "width", "is not a multiple of 32");
+    if (model->predictor.node_width % NN_ALIGN)
+        return refuse(a, "predictor/", "node_width", "is not a multiple of 16");
+    if (denoiser->sizes.smallest > denoiser->sizes.largest)
+        return refuse(a, "", "smallest_graph", "is above its largest_graph");
+    return GGSD_OK;
+}
+
+static ggsd_status archive_sizes(archive a, ggsd_model *model) {
+    const size_t count = (size_t)model->denoiser.sizes.largest + 1;
+    TRY(archive_entry(a, "", "size_counts", STORE_U64, (store_shape){1, {count}},
+                      model->size_counts, 0));
+    uint64_t total = 0;
+    bool overflow = false;
+    for (size_t nodes = 0; nodes < count; nodes++)
+        overflow |= __builtin_add_overflow(total, model->size_counts[nodes], &total);
+    return total == model->graphs && !overflow
+               ? GGSD_OK
+               : refuse(a, "", "size_counts", "don't add up to its graphs");
+}
+
+ggsd_status archive_model(archive a, ggsd_model *model) {
+    TRY(archive_fields(a, "", model_fields, model_field_count, model));
+    TRY(check_configs(a, model));
+    if (a.reading)
+        TRY(model_build(model));
+    TRY(archive_sizes(a, model));
+    const store_shape each_value = {1, {model->denoiser.k}};
+    TRY(archive_floats(a, "denoiser/", "eigenvalue_mean", each_value, model->denoiser.mean, 0));
+    TRY(archive_floats(a, "denoiser/", "eigenvalue_spread", each_value, model->denoiser.spread, 0));
+    for (network_id n = 0; n < NETWORKS; n++)
+        TRY(archive_weights(a, model, n));
+    return GGSD_OK;
+}
+
+ggsd_status ggsd_model_save(const ggsd_model *model, const char *path) {
+    REQUIRE(model);
+    REQUIRE(path);
+    archive a = {.path = path};
+    TRY(store_new(GGSD_FILE_MODEL, MODEL_FORMAT_VERSION, &a.file));
+    ggsd_status status = archive_model(a, (ggsd_model *)model); /* writing changes nothing */
+    if (status == GGSD_OK)
+        status = store_write(a.file, path);
+    store_free(a.file);
+    return status;
+}
+
+ggsd_status ggsd_model_load(const char *path, ggsd_model **model) {
+    REQUIRE(model);
+    *model = NULL;
+    REQUIRE(path);
+    archive a = {.path = path, .reading = true};
+    TRY(store_read(path, GGSD_FILE_MODEL, MODEL_FORMAT_VERSION, &a.file));
+    ggsd_model *loaded = NEW(ggsd_model, 1);
+    ggsd_status status = loaded ? archive_model(a, loaded) : FAIL_MEMORY();
+    store_free(a.file);
+    if (status == GGSD_OK)
+        status = model_describe(loaded);
+    if (status == GGSD_OK)
+        *model = loaded;
+    else
+        ggsd_model_free(loaded);
+    return status;
+}

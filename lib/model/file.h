@@ -1,0 +1,24 @@
+/* A model's entries in a store. docs/model-file.md describes them. */
+#ifndef GGSD_MODEL_FILE_H
+#define GGSD_MODEL_FILE_H
+
+#include "model/model.h"
+
+/* An open store, and which way numbers go. One list of entries then serves both directions. */
+typedef struct {
+    store *file;
+    const char *path;
+    bool reading;
+} archive;
+
+/* Entries are named `prefix` + `name`. Reading and writing both refuse values that are not finite
+ * or are out of range. */
+ggsd_status archive_fields(archive a, const char *prefix, const stored_field *fields, size_t count,
+                           void *record);
+ggsd_status archive_floats(archive a, const char *prefix, const char *name, store_shape shape,
+                           float *values, size_t stride);
+
+/* When reading, `model` is zeroed memory, to be freed with ggsd_model_free whatever the result. */
+ggsd_status archive_model(archive a, ggsd_model *model);
+
+#endif

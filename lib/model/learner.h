@@ -1,0 +1,51 @@
+/* The training of one network. */
+#ifndef GGSD_MODEL_LEARNER_H
+#define GGSD_MODEL_LEARNER_H
+
+#include "model/corpus.h"
+#include "model/model.h"
+#include "nn/optimiser.h"
+
+typedef struct {
+    size_t batch_nodes;      /* about how many nodes a step sees */
+    uint64_t check_interval; /* the steps between validations */
+    float rate, decay;
+    float share; /* of the work, against the other network's */
+} learner_recipe;
+
+typedef struct {
+    nn_runner runner;
+    size_t first, count; /* its examples */
+    double loss;
+    uint64_t work;
+} learner_lane;
+
+typedef struct {
+    const objective *objective;
+    learner_recipe recipe;
+    trained_network *result;
+    uint64_t key;
+    uint64_t work; /* multiply-adds so far: a clock that is the same in every run */
+    nn_optimiser optimiser;
+    size_t lane_count, batch, check_examples;
+    learner_lane *lanes;
+    example *examples, *sorted;
+} learner;
+
+/* Starts from the weights of `result`, which become random if it has had no step. learner_clear is
+ * safe after a failure, and on a zeroed struct. */
+ggsd_status learner_init(learner *l, const objective *goal, learner_recipe recipe,
+                         const corpus *train, nn_device *device, uint64_t key,
+                         trained_network *result);
+void learner_clear(learner *l);
+
+/* `done` is the share of the run that is over. */
+ggsd_status learner_step(learner *l, thread_pool *pool, const corpus *train, double done);
+
+/* Gives `result` the averaged weights if they are the best so far on `held_out`. */
+ggsd_status learner_validate(learner *l, thread_pool *pool, const corpus *held_out);
+
+/* Gives `result` the averaged weights if none have been validated yet. */
+ggsd_status learner_publish_unvalidated(learner *l);
+
+#endif

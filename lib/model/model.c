@@ -1,0 +1,128 @@
+#include "model/model.h"
+
+#include "core/memory.h"
+
+#include <jansson.h>
+#include <string.h>
+
+const char *const network_names[NETWORKS] = {"denoiser", "predictor"};
+
+#define FIELD(name, type, member, least, most)                                                     \
+    { name, STORE_##type, offsetof(ggsd_model, member), least, most }
+#define COUNT(name, member) FIELD(name, U64, member, 0, (double)UINT64_MAX)
+#define LOSS(name, member) FIELD(name, F64, member, -INFINITY, INFINITY)
+
+const stored_field model_fields[] = {
+    FIELD("graphs", U64, graphs, 1, (double)INT64_MAX),
+    COUNT("nodes", nodes),
+    COUNT("edges", edges),
+    FIELD("smallest_graph", U32, denoiser.sizes.smallest, 1, GGSD_MAX_SPECTRAL_NODES),
+    FIELD("largest_graph", U32, denoiser.sizes.largest, 1, GGSD_MAX_SPECTRAL_NODES),
+    FIELD("k", U32, denoiser.k, 1, SPECTRUM_MAX_K),
+    FIELD("denoiser/width", U32, denoiser.width, NN_ALIGN, 512),
+    FIELD("denoiser/layers", U32, denoiser.layers, 1, 32),
+    FIELD("denoiser/heads", U32, denoiser.heads, 1, 16),
+    FIELD("denoiser/sampling_steps", U32, reverse.steps, 1, MODEL_MOST_STEPS),
+    FIELD("denoiser/churn", F32, reverse.churn, 0, 1),
+    COUNT("denoiser/training_steps", networks[DENOISER].total_steps),
+    COUNT("denoiser/training_examples", networks[DENOISER].total_examples),
+    COUNT("denoiser/best_step", networks[DENOISER].steps),
+    LOSS("denoiser/validation_loss", networks[DENOISER].loss),
+    FIELD("predictor/width", U32, predictor.width, 2 * NN_ALIGN, 512),
+    FIELD("predictor/node_width", U32, predictor.node_width, NN_ALIGN, 512),
+    FIELD("predictor/layers", U32, predictor.layers, 1, 32),
+    FIELD("predictor/neighbours", U32, predictor.neighbours, 1, GGSD_MAX_SPECTRAL_NODES),
+    FIELD("predictor/edge_recall", F32, edge_recall, 0, 1),
+    FIELD("predictor/edges_per_node", F32, predictor.edges_per_node, 0.25, GGSD_MAX_SPECTRAL_NODES),
+    FIELD("predictor/sampling_steps", U32, decode.steps, 1, MODEL_MOST_STEPS),
+    FIELD("predictor/churn", F32, decode.churn, 0, 1),
+    FIELD("predictor/blur", F32, decode.blur, 0.01, 4),
+    COUNT("predictor/training_steps", networks[PREDICTOR].total_steps),
+    COUNT("predictor/training_examples", networks[PREDICTOR].total_examples),
+    COUNT("predictor/best_step", networks[PREDICTOR].steps),
+    LOSS("predictor/validation_loss", networks[PREDICTOR].loss),
+    COUNT("training/seed", seed),
+    FIELD("training/seconds", F64, seconds, 0, 1e12),
+};
+
+const size_t model_field_count = COUNT_OF(model_fields);
+
+double field_value(const stored_field *field, const void *record) {
+    const void *at = (const char *)record + field->offset;
+    switch (field->type) {
+    case STORE_F32:
+        return *(const float *)at;
+    case STORE_U32:
+        return *(const uint32_t *)at;
+    case STORE_U64:
+        return (double)*(const uint64_t *)at;
+    default:
+        return *(const double *)at;
+    }
+}
+
+const nn_layout *model_layout(const ggsd_model *model, network_id network) {
+    return network == DENOISER ? &model->process.program.layout : &model->decoder.program.layout;
+}
+
+ggsd_status model_build(ggsd_model *model) {
+    model->predictor.k = model->denoiser.k;
+    model->predictor.sizes = model->denoiser.sizes;
+    TRY(reverse_process_init(&model->process, &model->denoiser));
+    TRY(decoder_init(&model->decoder, &model->predictor));
+    for (network_id n = 0; n < NETWORKS; n++)
+        if (!(model->networks[n].weights = NEW(float, model_layout(model, n)->floats)))
+            return FAIL_MEMORY();
+    model->size_counts = NEW(uint64_t, (size_t)model->denoiser.sizes.largest + 1);
+    return model->size_counts ? GGSD_OK : FAIL_MEMORY();
+}
+
+static json_t *field_json(const stored_field *field, const ggsd_model *model) {
+    const double value = field_value(field, model);
+    if (field->type == STORE_U64 && value < (double)INT64_MAX)
+        return json_integer((json_int_t) * (const uint64_t *)((const char *)model + field->offset));
+    if (field->type == STORE_U32)
+        return json_integer((json_int_t)value);
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+ggsd_status model_describe(ggsd_model *model) {
+    json_t *root = json_pack("{s:i}", "format_version", MODEL_FORMAT_VERSION);
+    int failed = !root;
+    for (const stored_field *field = model_fields; field < model_fields + model_field_count;
+         field++) {
+        const char *slash = strchr(field->name, '/');
+        const size_t group = slash ? (size_t)(slash - field->name) : 0;
+        if (slash && !json_object_getn(root, field->name, group))
+            failed |= json_object_setn_new(root, field->name, group, json_object());
+        failed |= json_object_set_new(slash ? json_object_getn(root, field->name, group) : root,
+                                      slash ? slash + 1 : field->name, field_json(field, model));
+    }
+    for (network_id n = 0; n < NETWORKS; n++)
+        failed |= json_object_set_new(
+            json_object_get(root, network_names[n]), "parameters",
+            json_integer((json_int_t)nn_layout_parameters(model_layout(model, n))));
+
+    /* The text is in memory of our own, as the host may have given Jansson another allocator. */
+    const size_t format = JSON_REAL_PRECISION(6), length = json_dumpb(root, NULL, 0, format);
+    model->description = failed ? NULL : NEW(char, length + 1);
+    failed = !model->description || !json_dumpb(root, model->description, length, format);
+    json_decref(root);
+    return failed ? FAIL_MEMORY() : GGSD_OK;
+}
+
+const char *ggsd_model_describe(const ggsd_model *model) {
+    return model ? model->description : NULL;
+}
+
+void ggsd_model_free(ggsd_model *model) {
+    if (!model)
+        return;
+    for (network_id n = 0; n < NETWORKS; n++)
+        free(model->networks[n].weights);
+    nn_program_clear(&model->process.program);
+    nn_program_clear(&model->decoder.program);
+    free(model->size_counts);
+    free(model->description);
+    free(model);
+}

@@ -1,0 +1,62 @@
+/* A trained generator. It never changes once training or loading has made it. */
+#ifndef GGSD_MODEL_MODEL_H
+#define GGSD_MODEL_MODEL_H
+
+#include "diffusion/reverse.h"
+#include "io/store.h"
+#include "predictor/decode.h"
+
+enum { MODEL_FORMAT_VERSION = 1, MODEL_MOST_STEPS = 100000 };
+
+typedef enum { DENOISER, PREDICTOR, NETWORKS } network_id;
+
+extern const char *const network_names[NETWORKS];
+
+/* The weights that did best on the validation graphs, and how they came about. */
+typedef struct {
+    float *weights;
+    double loss;    /* NaN if there was no time to validate */
+    uint64_t steps; /* that these weights had */
+    uint64_t total_steps, total_examples;
+} trained_network;
+
+struct ggsd_model {
+    denoiser_config denoiser;
+    predictor_config predictor;
+    reverse_schedule reverse;
+    decode_schedule decode;
+    trained_network networks[NETWORKS];
+
+    uint64_t graphs, nodes, edges; /* of the training data, with any that was held out */
+    uint64_t *size_counts;         /* how many of those graphs have 0, 1, ... sizes.largest nodes */
+    uint64_t seed;
+    double seconds;
+    float edge_recall; /* the share of the training edges that are candidate pairs */
+
+    reverse_process process;
+    decoder decoder;
+    char *description;
+};
+
+/* Given the configs: builds the programs, and allocates zeroed weights and size counts. */
+ggsd_status model_build(ggsd_model *model);
+
+const nn_layout *model_layout(const ggsd_model *model, network_id network);
+
+/* A number in a struct that a file holds, and the values that it may have. */
+typedef struct {
+    const char *name;
+    store_type type;
+    size_t offset;
+    double least, most; /* a NaN is allowed only if both are infinite */
+} stored_field;
+
+extern const stored_field model_fields[];
+extern const size_t model_field_count;
+
+double field_value(const stored_field *field, const void *record);
+
+/* Sets the description from the fields. */
+ggsd_status model_describe(ggsd_model *model);
+
+#endif

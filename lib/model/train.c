@@ -1,0 +1,203 @@
+/* The course of a training run: its budget, turns, progress and checkpoints. */
+#include "core/knob.h"
+#include "core/memory.h"
+#include "core/options.h"
+#include "core/random.h"
+#include "graph/graph.h"
+#include "model/device.h"
+#include "model/trainer.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#define DEFAULT_SECONDS 600.0
+#define MOST_SECONDS 1e9
+/* Below this share of edges among the candidate pairs, samples have noticeably too few. */
+#define LOW_RECALL 0.99F
+
+static const ggsd_train_options defaults = {.struct_size = sizeof defaults,
+                                            .checkpoint_seconds = 60};
+
+void ggsd_train_options_init(ggsd_train_options *options, size_t struct_size) {
+    options_init(options, struct_size, &defaults);
+}
+
+static ggsd_status check_options(const ggsd_graph_set *graphs, const ggsd_train_options *options) {
+    if (!(options->seconds >= 0 && options->seconds <= MOST_SECONDS))
+        return FAIL(GGSD_ERROR_ARGUMENT, "the time budget must be between 0 and 1e9 seconds");
+    if (options->seconds > 0 && options->steps)
+        return FAIL(GGSD_ERROR_ARGUMENT, "give a time budget or a step count, not both");
+    if (!(options->checkpoint_seconds > 0))
+        return FAIL(GGSD_ERROR_ARGUMENT, "the time between checkpoints must be above 0");
+    if (options->resume && !options->checkpoint)
+        return FAIL(GGSD_ERROR_ARGUMENT, "resuming needs a checkpoint");
+    TRY(graph_set_check_spectral(graphs, "training"));
+    if (options->validation)
+        TRY(graph_set_check_spectral(options->validation, "validation"));
+    return GGSD_OK;
+}
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static uint64_t steps_taken(const trainer *t) {
+    return t->model->networks[DENOISER].total_steps + t->model->networks[PREDICTOR].total_steps;
+}
+
+/* Reads the clock, and gives the share of the budget that is spent. */
+static double budget_spent(trainer *t) {
+    t->model->seconds = now() - t->started;
+    return fmin(t->options.steps ? (double)steps_taken(t) / (double)t->options.steps
+                                 : t->model->seconds / t->options.seconds,
+                1);
+}
+
+static bool asked_to_stop(trainer *t, bool encoding) {
+    const double done = budget_spent(t), seconds = t->model->seconds;
+    const ggsd_progress progress = {
+        .struct_size = sizeof progress,
+        .step = encoding ? 0 : steps_taken(t),
+        .done = done,
+        .seconds = seconds,
+        .seconds_left = done > 0 ? seconds * (1 - done) / done : -1,
+        .denoiser_loss = encoding ? NAN : t->model->networks[DENOISER].loss,
+        .predictor_loss = encoding ? NAN : t->model->networks[PREDICTOR].loss};
+    return t->options.progress && t->options.progress(&progress, t->options.user);
+}
+
+static ggsd_status encode(trainer *t, corpus *c) {
+    for (size_t done = 0; done < c->count * c->variants;) {
+        if (asked_to_stop(t, true))
+            return FAIL(GGSD_CANCELLED, "training was stopped before its first step");
+        TRY(corpus_encode_some(c, t->pool, &done));
+    }
+    return GGSD_OK;
+}
+
+static void notice_low_recall(const trainer *t) {
+    if (t->model->edge_recall >= LOW_RECALL || !t->options.notice)
+        return;
+    char message[MESSAGE_BYTES];
+    (void)snprintf(
+        message, sizeof message,
+        "%.0f%% of the edges join nodes that are too far apart in the spectral embedding "
+        "for graphs this large; samples will lack such edges",
+        100.0 * (1.0 - t->model->edge_recall));
+    t->options.notice(message, t->options.user);
+}
+
+static ggsd_status prepare_data(trainer *t, const ggsd_graph_set *graphs) {
+    ggsd_model *model = t->model;
+    t->fingerprint = fingerprint_graphs(graphs, t->options.validation);
+    model->seed = t->options.seed;
+    TRY(t->options.resume ? checkpoint_open(t) : choose_model(model, graphs));
+    t->started -= model->seconds;
+    if (!t->options.steps && !t->options.seconds)
+        t->options.seconds = DEFAULT_SECONDS;
+    TRY(corpus_split(graphs, t->options.validation, model->denoiser.k, model->seed, &t->train,
+                     &t->held_out));
+    TRY(encode(t, &t->train));
+    TRY(encode(t, &t->held_out));
+    if (!t->options.resume)
+        TRY(calibrate_model(model, &t->train));
+    notice_low_recall(t);
+    return GGSD_OK;
+}
+
+static ggsd_status prepare(trainer *t, const ggsd_graph_set *graphs) {
+    const ggsd_train_options *options = &t->options;
+    size_t threads = 0;
+    TRY(pool_resolve_threads(options->threads, &threads));
+    TRY(device_open(options->device, threads, options->notice, options->user, &t->device));
+    TRY(pool_new((uint32_t)threads, &t->pool));
+    TRY(prepare_data(t, graphs));
+
+    TRY(denoiser_loss_init(&t->denoiser, &t->model->denoiser));
+    TRY(predictor_loss_init(&t->predictor, &t->model->predictor));
+    const objective *objectives[NETWORKS] = {&t->denoiser.base, &t->predictor.base};
+    for (network_id n = 0; n < NETWORKS; n++)
+        TRY(learner_init(&t->learners[n], objectives[n], choose_recipe(n), &t->train, t->device,
+                         random_key(t->model->seed, RANDOM_WEIGHTS, n), &t->model->networks[n]));
+    return options->resume ? checkpoint_restore(t) : GGSD_OK;
+}
+
+/* The network that is furthest behind its share of the work. */
+static learner *next_turn(trainer *t) {
+    learner *denoiser = &t->learners[DENOISER], *predictor = &t->learners[PREDICTOR];
+    if (KNOB("DSHARE", 0.3) == 0)
+        return predictor;
+    return (double)denoiser->work * predictor->recipe.share <=
+                   (double)predictor->work * denoiser->recipe.share
+               ? denoiser
+               : predictor;
+}
+
+static ggsd_status take_turn(trainer *t) {
+    learner *l = next_turn(t);
+    TRY(learner_step(l, t->pool, &t->train, budget_spent(t)));
+    return l->result->total_steps % l->recipe.check_interval
+               ? GGSD_OK
+               : learner_validate(l, t->pool, &t->held_out);
+}
+
+static ggsd_status run(trainer *t) {
+    const ggsd_train_options *options = &t->options;
+    double saved = now();
+    do {
+        if (steps_taken(t) && budget_spent(t) >= 1)
+            break;
+        TRY(take_turn(t));
+        const bool stopping = asked_to_stop(t, false);
+        if (options->checkpoint && (stopping || now() - saved >= options->checkpoint_seconds)) {
+            TRY(checkpoint_write(t));
+            saved = now();
+        }
+        if (stopping)
+            break;
+    } while (true);
+
+    /* A network that has not reached its first validation has no earlier weights to beat, and on
+     * large graphs the check would take longer than its training did. */
+    for (learner *l = t->learners; l < t->learners + NETWORKS; l++)
+        TRY(isnan(l->result->loss) ? learner_publish_unvalidated(l)
+                                   : learner_validate(l, t->pool, &t->held_out));
+    budget_spent(t);
+    return model_describe(t->model);
+}
+
+static void trainer_clear(trainer *t) {
+    for (network_id n = 0; n < NETWORKS; n++)
+        learner_clear(&t->learners[n]);
+    nn_program_clear(&t->denoiser.base.program);
+    nn_program_clear(&t->predictor.base.program);
+    corpus_clear(&t->train);
+    corpus_clear(&t->held_out);
+    store_free(t->resumed);
+    pool_free(t->pool);
+    if (t->device)
+        t->device->close(t->device);
+}
+
+ggsd_status ggsd_model_train(const ggsd_graph_set *graphs, const ggsd_train_options *options,
+                             ggsd_model **model) {
+    REQUIRE(model);
+    *model = NULL;
+    REQUIRE(graphs);
+    trainer t = {.options = defaults, .started = now()};
+    TRY(options_read(&t.options, options));
+    TRY(check_options(graphs, &t.options));
+    t.model = NEW(ggsd_model, 1);
+    ggsd_status status = t.model ? prepare(&t, graphs) : FAIL_MEMORY();
+    if (status == GGSD_OK)
+        status = run(&t);
+    trainer_clear(&t);
+    if (status == GGSD_OK)
+        *model = t.model;
+    else
+        ggsd_model_free(t.model);
+    return status;
+}

@@ -1,0 +1,31 @@
+/* How networks are told a time and a graph's size. */
+#ifndef GGSD_NN_ENCODING_H
+#define GGSD_NN_ENCODING_H
+
+#include <math.h>
+#include <stdint.h>
+
+enum { WAVES = 16, SIZE_FEATURES = 2 };
+
+/* For t from 0 to 1. */
+static inline void encode_time(float t, float *waves) {
+    for (int i = 0; i < WAVES / 2; i++) {
+        waves[i] = sinf(t * (float)(i + 1) * (float)M_PI_2);
+        waves[WAVES / 2 + i] = cosf(t * (float)(i + 1) * (float)M_PI_2);
+    }
+}
+
+/* The node counts of the training graphs, which are at least 1. */
+typedef struct {
+    uint32_t smallest, largest;
+} size_range;
+
+/* A size outside the range reads as the nearest one inside, which the network has seen. */
+static inline void encode_size(size_range range, int nodes, float *features) {
+    const float low = (float)range.smallest, high = (float)range.largest;
+    const float n = fminf(fmaxf((float)nodes, low), high);
+    features[0] = logf(n * n / (low * high));
+    features[1] = 2.0F * (2.0F * n - low - high) / (low + high);
+}
+
+#endif

@@ -1,0 +1,99 @@
+#include "predictor/decode.h"
+
+#include "core/knob.h"
+#include "nn/rows.h"
+#include "predictor/scene.h"
+
+enum { START, STEP };
+
+ggsd_status decoder_init(decoder *d, const predictor_config *config) {
+    *d = (decoder){.config = config};
+    nn_program *p = &d->program;
+    nn_program_init(p, false);
+    d->round = nn_input(p, NN_GRAPHS, 1);
+    d->odds = nn_input(p, NN_GRAPHS, NN_ODDS);
+    d->time = nn_input(p, NN_GRAPHS, WAVES);
+    const predictor_guess guess = predictor_first_guess(p, config);
+    d->scene = guess.scene;
+    d->edges = nn_draw(p, d->round, d->odds, guess.prior, NN_NONE, NN_NONE);
+
+    nn_next_stage(p);
+    const nn_id logits = predict_edges(p, config, guess, d->edges, d->time);
+    nn_assign(p, d->edges, nn_draw(p, d->round, d->odds, guess.prior, d->edges, logits));
+    return nn_program_finish(p);
+}
+
+typedef struct {
+    const decoder *decoder;
+    decode_schedule schedule;
+    const nn_weights *weights;
+    const uint64_t *keys;
+    const spectrum *spectra;
+    ggsd_graph **graphs;
+} decoding;
+
+static ggsd_status add_scene(void *context, nn_runner *runner, size_t item) {
+    const decoding *job = context;
+    nn_pair_list pairs;
+    TRY(scene_add(job->decoder->config, job->decoder->scene, job->spectra[item], job->schedule.blur,
+                  job->keys[item], runner, &pairs));
+    nn_runner_rows(runner, job->decoder->odds)[NN_ODDS_PRIOR] = 1.0F;
+    return GGSD_OK;
+}
+
+static float time_at(decode_schedule schedule, uint32_t step) {
+    const float left = 1.0F - (float)step / (float)schedule.steps;
+    return step == schedule.steps
+               ? 0
+               : KNOB("TMIN", 0) + (1 - KNOB("TMIN", 0)) * powf(left, KNOB("PPOW", 2));
+}
+
+/* A pair stays as it is, or is drawn from the network, or from the prior, with odds that leave the
+ * graph as corrupted as the next step expects. */
+static ggsd_status take_step(const decoding *job, nn_runner *runner, uint32_t step) {
+    const float t = time_at(job->schedule, step), after = time_at(job->schedule, step + 1);
+    float odds[NN_ODDS], time[WAVES];
+    odds[NN_ODDS_KEEP] = after / t * (1.0F - job->schedule.churn);
+    odds[NN_ODDS_PRIOR] = (after - odds[NN_ODDS_KEEP] * t) * KNOB("RENOISE", 1);
+    odds[NN_ODDS_NETWORK] = 1.0F - odds[NN_ODDS_KEEP] - odds[NN_ODDS_PRIOR];
+    odds[NN_ODDS_SHARPNESS] = after == 0 ? KNOB("LAST", 1) : KNOB("SHARP", 1);
+    encode_corruption(t, time);
+    TRY(nn_runner_fill(runner, job->decoder->odds, odds));
+    TRY(nn_runner_fill(runner, job->decoder->time, time));
+    TRY(nn_runner_fill(runner, job->decoder->round, (float[]){(float)step}));
+    return nn_runner_run(runner, STEP, job->weights, NULL);
+}
+
+static ggsd_status collect_graph(nn_runner *runner, const float *edges, int g, ggsd_graph **graph) {
+    const nn_batch batch = nn_batch_view(&runner->builder, NULL);
+    const int32_t *nodes = batch.first[NN_NODES] + g, *pairs = batch.first[NN_PAIRS] + g;
+    uint32_t *ends = NULL;
+    TRY(nn_runner_workspace(runner, (size_t)(pairs[1] - pairs[0]) * 2 * sizeof *ends,
+                            (void **)&ends));
+    size_t count = 0;
+    for (int p = pairs[0]; p < pairs[1]; p++) {
+        ends[2 * count] = (uint32_t)(batch.ends[p].a - nodes[0]);
+        ends[2 * count + 1] = (uint32_t)(batch.ends[p].b - nodes[0]);
+        count += edges[p] > 0.5F;
+    }
+    return ggsd_graph_new((size_t)(nodes[1] - nodes[0]), ends, count, graph);
+}
+
+static ggsd_status decode_batch(void *context, nn_runner *runner, size_t first) {
+    const decoding *job = context;
+    TRY(nn_runner_run(runner, START, job->weights, NULL));
+    for (uint32_t step = 0; step < job->schedule.steps; step++)
+        TRY(take_step(job, runner, step));
+    const float *edges = NULL;
+    TRY(nn_runner_read(runner, job->decoder->edges, &edges));
+    for (int g = 0; g < runner->builder.rows[NN_GRAPHS]; g++)
+        TRY(collect_graph(runner, edges, g, &job->graphs[first + g]));
+    return GGSD_OK;
+}
+
+ggsd_status decode_spectra(const decoder *d, decode_schedule schedule, const nn_weights *weights,
+                           nn_runner *runner, const uint64_t *keys, const spectrum *spectra,
+                           size_t count, ggsd_graph **graphs) {
+    decoding job = {d, schedule, weights, keys, spectra, graphs};
+    return nn_runner_sweep(runner, count, add_scene, decode_batch, &job);
+}

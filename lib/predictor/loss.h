@@ -1,0 +1,23 @@
+/* What the predictor is trained on. */
+#ifndef GGSD_PREDICTOR_LOSS_H
+#define GGSD_PREDICTOR_LOSS_H
+
+#include "nn/objective.h"
+#include "predictor/network.h"
+
+typedef struct {
+    objective base;
+    const predictor_config *config;
+    scene_inputs scene;
+    nn_id edges, odds, time, prior_weight, weight;
+} predictor_loss;
+
+/* Sets config->neighbours to the fewest that make nearly all of the examples' edges candidates at
+ * this blur, and `recall` to that share. */
+ggsd_status predictor_calibrate(predictor_config *config, const example *examples, size_t count,
+                                float blur, float *recall);
+
+/* `config` must outlive the loss. Clear base.program afterwards, even after a failure. */
+ggsd_status predictor_loss_init(predictor_loss *loss, const predictor_config *config);
+
+#endif

@@ -1,0 +1,191 @@
+#include "predictor/scene.h"
+
+#include "core/knob.h"
+#include "core/memory.h"
+#include "core/random.h"
+#include "graph/graph.h"
+
+#include <string.h>
+
+/* A triangle needs two pairs among the NEAR nearest, which keeps their number linear in the nodes.
+ * Large graphs get fewer candidates, so that a graph has about MOST_PAIRS, but no fewer than NEAR.
+ */
+enum { NEAR = 24, MOST_PAIRS = 1 << 15 };
+
+#define SHORTEST_UNIT 0.02F
+#define LONGEST_UNIT 0.7F
+
+static int neighbours_of(const predictor_config *config, int nodes) {
+    const int affordable = MAX(NEAR, 2 * MOST_PAIRS / nodes);
+    return MIN(MIN((int)config->neighbours, affordable), nodes - 1);
+}
+
+static size_t most_pairs(const predictor_config *config, int nodes) {
+    return MIN((size_t)nodes * neighbours_of(config, nodes), (size_t)nodes * (nodes - 1) / 2);
+}
+
+size_t scene_bytes(const predictor_config *config, int nodes) {
+    return (size_t)nodes * (config->k + 5) * sizeof(float) +
+           most_pairs(config, nodes) * (sizeof(nn_link) + 1);
+}
+
+/* An eigenvector's squared differences along all edges add up to nodes times its eigenvalue. */
+static float edge_length(const predictor_config *config, spectrum source) {
+    float sum = 0;
+    for (uint32_t c = 0; c < config->k; c++)
+        sum += source.values[c];
+    const float mean = sum / (float)MAX(MIN((int)config->k, source.nodes - 1), 1);
+    return fminf(fmaxf(sqrtf(mean / config->edges_per_node), SHORTEST_UNIT), LONGEST_UNIT);
+}
+
+/* Squared, to the nodes from `first` on. Equal in both directions, to the bit. */
+static void distances_from(const scene *s, int node, int first, float *restrict distances) {
+    memset(distances + first, 0, (size_t)(s->nodes - first) * sizeof(float));
+    for (int c = 0; c < s->k; c++) {
+        const float *restrict column = s->places + (size_t)c * s->nodes, own = column[node];
+        for (int other = first; other < s->nodes; other++)
+            distances[other] += (column[other] - own) * (column[other] - own);
+    }
+}
+
+/* Quickselect: afterwards values[rank] has that rank, and no value before it is larger. */
+static float select_rank(float *values, int count, int rank) {
+    for (int low = 0, high = count - 1; low < high;) {
+        const int middle = low + (high - low) / 2;
+        const float pivot = values[middle];
+        values[middle] = values[high];
+        int split = low;
+        for (int i = low; i < high; i++) {
+            const float value = values[i];
+            values[i] = values[split];
+            values[split] = value;
+            split += value < pivot;
+        }
+        values[high] = values[split];
+        values[split] = pivot;
+        low = split <= rank ? split + 1 : low;
+        high = split >= rank ? split - 1 : high;
+    }
+    return values[rank];
+}
+
+static void measure_crowding(const scene *s, const float *distances, int count, float *crowding) {
+    float close = 1e-3F, wide = 1e-3F;
+    for (int i = 0; i < count; i++) {
+        const float square = distances[i] / (float)s->k;
+        close += 1.0F / ((square + 0.1F) * (square + 0.1F));
+        wide += 1.0F / ((square + 1.0F) * (square + 1.0F));
+    }
+    crowding[0] = logf(close) - 2.5F;
+    crowding[1] = 2.0F * logf(wide + 0.1F) - 1.0F;
+}
+
+scene scene_build(const predictor_config *config, spectrum source, float blur, uint64_t key,
+                  void *memory) {
+    const int n = source.nodes, k = (int)config->k, neighbours = neighbours_of(config, n);
+    const size_t capacity = most_pairs(config, n);
+    nn_link *ends = memory;
+    float *floats = (float *)(ends + capacity), *distances = floats + (size_t)n * (k + 2);
+    float *outer = distances + n, *inner = outer + n; /* squared radii: candidates, near ones */
+    uint8_t *near = (uint8_t *)(inner + n);
+    scene s = {
+        n, k, edge_length(config, source), blur, floats, floats + (size_t)n * k, {ends, near, 0}};
+
+    random_stream random = random_start(key, RANDOM_CANDIDATES, 0);
+    for (int c = 0; c < k; c++)
+        for (int node = 0; node < n; node++)
+            s.places[(size_t)c * n + node] =
+                c < n - 1
+                    ? source.vectors[(size_t)node * k + c] / s.unit + blur * random_normal(&random)
+                    : 0.0F;
+
+    for (int node = 0; node < n; node++) {
+        distances_from(&s, node, 0, distances);
+        outer[node] = select_rank(distances, n, neighbours); /* rank 0 is the node itself */
+        inner[node] = neighbours > NEAR ? select_rank(distances, neighbours, NEAR) : outer[node];
+        select_rank(distances, MIN(neighbours, NEAR) + 1, 0);
+        measure_crowding(&s, distances + 1, MIN(neighbours, NEAR), s.crowding + 2 * node);
+    }
+    for (int a = 0; a < n; a++) {
+        distances_from(&s, a, a + 1, distances);
+        for (int b = a + 1; b < n && s.pairs.count < capacity; b++) {
+            ends[s.pairs.count] = (nn_link){a, b};
+            near[s.pairs.count] = distances[b] <= MAX(inner[a], inner[b]);
+            s.pairs.count += distances[b] <= MAX(outer[a], outer[b]);
+        }
+    }
+    return s;
+}
+
+static float saturate(float x) { return x / (1.0F + 0.25F * x); }
+
+static float blur_feature(const scene *s) { return 4.0F * (s->blur - 0.5F); }
+
+static void describe_pair(const scene *s, nn_link ends, float *out) {
+    float all = 0, low = 0, lowest = 0;
+    for (int c = 0; c < s->k; c++) {
+        const float *column = s->places + (size_t)c * s->nodes;
+        const float gap = fabsf(column[ends.a] - column[ends.b]);
+        out[PAIR_FEATURES + c] = saturate(gap) - 1.0F;
+        all += gap * gap;
+        low += gap * gap / (float)(c + 1);
+        lowest += c < 2 ? gap * gap : 0.0F;
+    }
+    out[0] = 2.0F * logf(all / (float)s->k + 0.05F) - 1.0F;
+    out[1] = logf(low + 0.1F) - 1.0F;
+    out[2] = logf(lowest + 0.1F) - 0.5F;
+    for (int i = 0; i < 2; i++) {
+        const float a = s->crowding[2 * ends.a + i], b = s->crowding[2 * ends.b + i];
+        out[3 + 2 * i] = 0.5F * (a + b);
+        out[4 + 2 * i] = fabsf(a - b);
+    }
+    out[7] = blur_feature(s);
+}
+
+static void describe_node(const scene *s, int node, float *out) {
+    float square = 0;
+    for (int c = 0; c < s->k; c++) {
+        const float place = fabsf(s->places[(size_t)c * s->nodes + node]) * s->unit;
+        out[NODE_FEATURES + c] = KNOB("ABS", 1) * (saturate(place) - 0.6F);
+        square += place * place;
+    }
+    out[0] = s->crowding[2 * node];
+    out[1] = s->crowding[2 * node + 1];
+    out[2] = logf(square / (float)s->k + 0.1F);
+}
+
+ggsd_status scene_add(const predictor_config *config, scene_inputs inputs, spectrum source,
+                      float blur, uint64_t key, nn_runner *runner, nn_pair_list *pairs) {
+    void *memory = NULL;
+    TRY(nn_runner_workspace(runner, scene_bytes(config, source.nodes), &memory));
+    const scene s = scene_build(config, source, blur, key, memory);
+    TRY(nn_runner_add(runner, s.nodes, key, s.pairs));
+    *pairs = s.pairs;
+
+    float *rows = nn_runner_rows(runner, inputs.pairs);
+    for (size_t p = 0; p < s.pairs.count; p++)
+        describe_pair(&s, s.pairs.ends[p], rows + p * (PAIR_FEATURES + s.k));
+    rows = nn_runner_rows(runner, inputs.nodes);
+    for (int node = 0; node < s.nodes; node++)
+        describe_node(&s, node, rows + (size_t)node * (NODE_FEATURES + s.k));
+    rows = nn_runner_rows(runner, inputs.graphs);
+    encode_size(config->sizes, s.nodes, rows);
+    rows[SIZE_FEATURES] = blur_feature(&s);
+    return GGSD_OK;
+}
+
+size_t scene_mark_edges(nn_pair_list pairs, const ggsd_graph *graph, float *marks) {
+    size_t found = 0;
+    uint32_t next = 0; /* pairs and neighbours both ascend, so one pass over each does */
+    for (size_t p = 0; p < pairs.count; p++) {
+        const uint32_t a = (uint32_t)pairs.ends[p].a, b = (uint32_t)pairs.ends[p].b;
+        next = MAX(next, graph->start[a]);
+        while (next < graph->start[a + 1] && graph->neighbours[next] < b)
+            next++;
+        const bool joined = next < graph->start[a + 1] && graph->neighbours[next] == b;
+        found += joined;
+        if (marks)
+            marks[p] = joined;
+    }
+    return found;
+}
