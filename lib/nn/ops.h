@@ -83,6 +83,15 @@ enum { NN_ALIGN = 16, NN_MAX_INPUTS = 6, NN_MAX_OUTPUTS = 3 };
 
 PORTABLE int nn_stride(int cols) { return (cols + NN_ALIGN - 1) / NN_ALIGN * NN_ALIGN; }
 
+/* A tensor has memory for this many rows, at most an eighth more than the batch's. Those past the
+ * batch's are like padding, so a back end can treat batches of nearly the same size alike. */
+PORTABLE int nn_span(int rows) {
+    int step = 1;
+    while (rows / step >= 16)
+        step *= 2;
+    return (rows + step - 1) / step * step;
+}
+
 /* Heads start out looking at different distances, and mostly along the lowest frequencies. */
 PORTABLE float nn_base_reach(int head, int heads, int column, int k) {
     const float along = k > 1 ? (float)column / (float)(k - 1) : 0.0F;

@@ -110,8 +110,11 @@ static bool grow_capacity(nn_runner *runner) {
     runner->capacity.most_nodes = MAX(runner->capacity.most_nodes, builder->most_nodes);
     for (int a = 0; a < NN_ARRAYS; a++)
         grown |= grow(&runner->array_capacity[a], builder->arrays[a].count);
-    for (int d = 0; d < NN_DOMAINS; d++)
-        runner->capacity.rows[d] = (int)runner->array_capacity[NN_ARRAY_OWNER + d];
+    for (int d = 0; d < NN_DOMAINS; d++) {
+        size_t *rows = &runner->array_capacity[NN_ARRAY_OWNER + d];
+        grown |= grow(rows, (size_t)nn_span(builder->rows[d]));
+        runner->capacity.rows[d] = (int)*rows;
+    }
     return grown;
 }
 
