@@ -1,0 +1,8 @@
+check_ops = executable(
+  'check_ops',
+  'bench.c', 'main.c', 'reference.c', 'reference_shape.c', 'reference_step.c', 'test_chance.c',
+  'test_ops.c', 'test_planner.c',
+  dependencies: [internal_dep, dependency('openblas', include_type: 'system')],
+)
+test('ops', check_ops, timeout: 300)
+benchmark('ops', check_ops, args: '--bench')

@@ -1,0 +1,1 @@
+lib_sources += files('cases.c', 'step.c', 'trial.c')

@@ -1,0 +1,165 @@
+/* Every op and the optimiser step against the reference. */
+#include "core/random.h"
+#include "nn/program.h"
+#include "testing.h"
+
+/* A graph's key is its index here. */
+static const struct {
+    int nodes, degree;
+} GRAPHS[] = {{7, 5}, {1, 0}, {65, 12}, {5, 0}, {150, 10}, {2, 2}, {7, 2}, {64, 12}, {3, 0}};
+
+enum { ALL = COUNT_OF(GRAPHS), PAIRLESS = 3 };
+
+static const check_sizes SIZES[] = {{.k = 6, .heads = 4, .d = 64, .cols = 33},
+                                    {.k = 1, .heads = 1, .d = 32, .cols = 5},
+                                    {.k = 17, .heads = 2, .d = 48, .cols = 19},
+                                    {.k = 3, .heads = 8, .d = 16, .cols = 16}};
+
+/* The first replaces every gradient. */
+static const check_gradients GRADIENTS[] = {{0, 0}, {0x3f, 0}, {0x0c, 0x15}, {0x14, 0x2a}};
+
+typedef struct {
+    const device_list *devices;
+    nn_batch_builder whole, alone[ALL];
+    const check_case *shapes;
+    char name[64];
+} fixture;
+
+static void run(check_trial *trial, const fixture *f, const nn_batch_builder *batch,
+                check_gradients gradients, nn_device *device) {
+    must(check_trial_init(trial, f->shapes, batch, gradients));
+    must(check_trial_load(trial, device));
+    report(check_trial_run(trial), "%s on %s", f->name, device->name);
+}
+
+/* A derivative along a random direction, by central differences of the reference's outputs. */
+static void test_differences(const fixture *f, const check_trial *before, const check_trial *got,
+                             int input) {
+    const input_view start = view_input(before, input), x = view_input(got, input);
+    float *direction = must_have(NEW(float, x.floats));
+    random_stream random = random_start(1, RANDOM_VALIDATION, (uint64_t)input);
+    for (size_t at = 0; at < x.floats; at++)
+        direction[at] = isnan(start.data[at]) ? 0 : (float)random_uniform(&random) - 0.5F;
+    const double step = 1e-7, wanted = (reference_objective(before, input, direction, step) -
+                                        reference_objective(before, input, direction, -step)) /
+                                       (2 * step);
+    for (size_t d = 0; d < f->devices->count; d++) {
+        const float *gradient = view_input(&got[d], input).gradient;
+        double slope = 0, square = 0;
+        for (size_t at = 0; at < x.floats; at++)
+            if (direction[at] != 0) {
+                const double term =
+                    direction[at] * (gradient[at] - (x.accumulate ? start.gradient[at] : 0));
+                slope += term;
+                square += term * term;
+            }
+        const double tolerance = (f->shapes->activation ? 2e-2 : 1e-3) * sqrt(square) + 1e-4;
+        EXPECT(fabs(slope - wanted) <= tolerance, "%s on %s, input %d: slope %g, differences %g",
+               f->name, f->devices->at[d]->name, input, slope, wanted);
+    }
+    free(direction);
+}
+
+static bool same_rows(const nn_tensor *x, const float *alone, const float *whole,
+                      const int32_t *first) {
+    bool same = true;
+    for (int r = first[0]; alone && r < first[1]; r++)
+        same &= !memcmp(alone + (size_t)(r - first[0]) * x->stride, whole + (size_t)r * x->stride,
+                        x->cols * sizeof(float));
+    return same;
+}
+
+static void test_alone(const fixture *f, const check_trial *whole, nn_device *device) {
+    /* Vendor libraries choose their order of summation by the number of rows. */
+    if (strncmp(device->name, "cpu", 3) != 0 &&
+        (whole->call.op == NN_LINEAR || whole->call.op == NN_NORM))
+        return;
+    const nn_batch batch = nn_batch_view(&f->whole, NULL);
+    for (int g = 0; g < ALL; g++) {
+        check_trial alone;
+        run(&alone, f, &f->alone[g], GRADIENTS[0], device);
+        bool same = true;
+        for (int o = 0; o < NN_MAX_OUTPUTS; o++) {
+            const nn_tensor *y = &whole->call.out[o];
+            same &= same_rows(y, alone.call.out[o].data, y->data, batch.first[y->domain] + g);
+        }
+        for (int i = 0; i < NN_MAX_INPUTS; i++) {
+            const nn_tensor *x = &whole->call.in[i];
+            same &=
+                same_rows(x, alone.call.in[i].gradient, x->gradient, batch.first[x->domain] + g);
+        }
+        EXPECT(same, "%s on %s, graph %d alone", f->name, device->name, g);
+        check_trial_clear(&alone);
+    }
+}
+
+/* Leaves each device's results in `got`. */
+static void test_values(const fixture *f, const nn_batch_builder *batch, size_t mode,
+                        check_trial *got) {
+    check_trial wanted;
+    must(check_trial_init(&wanted, f->shapes, batch, GRADIENTS[mode]));
+    reference_run(&wanted);
+    for (size_t d = 0; d < f->devices->count; d++) {
+        check_trial_clear(&got[d]);
+        run(&got[d], f, batch, GRADIENTS[mode], f->devices->at[d]);
+        report(check_trial_compare(&got[d], &wanted), "%s on %s, %d graphs, gradients %zu", f->name,
+               f->devices->at[d]->name, batch->rows[NN_GRAPHS], mode);
+    }
+    check_trial_clear(&wanted);
+}
+
+static void test_case(const fixture *f, bool differences) {
+    check_trial before, got[COUNT_OF(f->devices->at)] = {0};
+    must(check_trial_init(&before, f->shapes, &f->whole, GRADIENTS[0]));
+    test_values(f, &f->whole, 0, got);
+    for (size_t d = 0; d < f->devices->count; d++)
+        test_alone(f, &got[d], f->devices->at[d]);
+    for (int i = 0; differences && before.has_backward && i < REFERENCE_INPUTS; i++)
+        if (view_input(&before, i).gradient)
+            test_differences(f, &before, got, i);
+    test_values(f, &f->alone[PAIRLESS], 0, got);
+    for (size_t mode = 1; before.has_backward && mode < COUNT_OF(GRADIENTS); mode++)
+        test_values(f, &f->alone[2], mode, got);
+    for (size_t d = 0; d < f->devices->count; d++)
+        check_trial_clear(&got[d]);
+    check_trial_clear(&before);
+}
+
+void test_ops(const device_list *devices) {
+    fixture f = {.devices = devices};
+    for (int g = 0; g < ALL; g++) {
+        must(check_add_graph(&f.whole, GRAPHS[g].nodes, GRAPHS[g].degree, (uint64_t)g));
+        must(check_add_graph(&f.alone[g], GRAPHS[g].nodes, GRAPHS[g].degree, (uint64_t)g));
+    }
+    bool covered[NN_OPS] = {0};
+    for (size_t s = 0; s < COUNT_OF(SIZES); s++) {
+        check_case cases[CHECK_MAX_CASES];
+        for (size_t c = 0, count = check_cases(SIZES[s], cases); c < count; c++) {
+            f.shapes = &cases[c];
+            (void)snprintf(f.name, sizeof f.name, "%s (case %zu, k = %d)",
+                           nn_traits[cases[c].op].name, c, SIZES[s].k);
+            test_case(&f, s == 0);
+            covered[cases[c].op] = true;
+        }
+    }
+    for (int op = 0; op < NN_OPS; op++)
+        EXPECT(covered[op], "%s", nn_traits[op].name);
+    nn_batch_clear(&f.whole);
+    for (int g = 0; g < ALL; g++)
+        nn_batch_clear(&f.alone[g]);
+}
+
+void test_steps(nn_device *device) {
+    const float sizes[] = {0, 0.05F, 3, INFINITY, NAN}; /* 3 is clipped */
+    for (size_t s = 0; s < COUNT_OF(sizes); s++) {
+        check_step got, wanted;
+        must(check_step_init(&got, device->lanes, sizes[s]));
+        must(check_step_init(&wanted, device->lanes, sizes[s]));
+        must(check_step_run(&got, device));
+        reference_step(&wanted);
+        report(check_step_compare(&got, &wanted), "a step of size %g on %s", sizes[s],
+               device->name);
+        check_step_clear(&got);
+        check_step_clear(&wanted);
+    }
+}
