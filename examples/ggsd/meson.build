@@ -9,6 +9,6 @@ ggsd_command = executable(
   'arguments.c', 'blas_threads.c', 'main.c', 'output.c', 'progress.c', 'values.c',
   'dataset.c', 'encode.c', 'info.c', 'sample.c', 'score.c', 'train.c',
   dependencies: [ggsd_dep, dependency('jansson'), cc.find_library('m')],
-  build_by_default: false,
+  install: true,
   install_rpath: to_prefix / get_option('libdir'),
 )
