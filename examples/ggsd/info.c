@@ -26,6 +26,8 @@ static void print_members(json_t *object, int indent) {
             printf(" %s", json_string_value(value));
         else if (json_is_number(value))
             printf(" %.15g", json_number_value(value));
+        else if (json_is_null(value))
+            printf(" none");
         putchar('\n');
         if (json_is_object(value))
             print_members(value, indent + INDENT);

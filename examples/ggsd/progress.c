@@ -45,7 +45,8 @@ static int terminal_width(void) {
 
 void progress_show(progress_display *display, const ggsd_progress *progress) {
     /* A log's first line should tell the time left, unless the wait for that is long. */
-    const bool early = progress->seconds_left < 0 && progress->seconds < LOG_SECONDS;
+    const bool estimated = progress->step && progress->seconds_left >= 0;
+    const bool early = !estimated && progress->seconds < LOG_SECONDS;
     if (progress->seconds < display->next_at || (!display->terminal && early))
         return;
     display->next_at = progress->seconds + (display->terminal ? REDRAW_SECONDS : LOG_SECONDS);

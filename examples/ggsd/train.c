@@ -3,7 +3,6 @@
 #include "progress.h"
 #include "values.h"
 
-#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -92,8 +91,8 @@ static ggsd_status check_request(const char *checkpoint) {
 
 static ggsd_status conclude(const training_run *run, const char *checkpoint) {
     const duration_text spent = format_duration(run->seconds);
-    say("%s %" PRIu64 " steps in %s; saved %s", run->stopped ? "stopped after" : "trained for",
-        run->step, spent.text, given.output);
+    say("%s %s; saved %s", run->stopped ? "stopped after" : "trained for", spent.text,
+        given.output);
     if (run->stopped)
         return GGSD_CANCELLED;
     if (exists(checkpoint) && unlink(checkpoint) != 0)

@@ -17,11 +17,12 @@ ggsd_status ggsd_file_identify(const char *path, ggsd_file_kind *kind) {
 
 ggsd_status ggsd_file_check_output(const char *path, ggsd_file_kind kind) {
     REQUIRE(path);
-    if (kind == GGSD_FILE_GRAPHS)
-        TRY(format_check_extension(path));
-    else if (kind != GGSD_FILE_MODEL && kind != GGSD_FILE_SPECTRA)
+    if (kind != GGSD_FILE_GRAPHS && kind != GGSD_FILE_MODEL && kind != GGSD_FILE_SPECTRA)
         return FAIL(GGSD_ERROR_ARGUMENT, "%d is not a kind of file", (int)kind);
-    else if (format_check_extension(path) == GGSD_OK)
+    const bool names_graphs = format_check_extension(path) == GGSD_OK;
+    if (kind == GGSD_FILE_GRAPHS && !names_graphs)
+        return FAIL(GGSD_ERROR_ARGUMENT, "%s", ggsd_last_error());
+    if (kind != GGSD_FILE_GRAPHS && names_graphs)
         return FAIL(GGSD_ERROR_ARGUMENT,
                     "%s is named like a graph file, but a %s file is HDF5: use .h5", path,
                     seal_kind_name(kind));

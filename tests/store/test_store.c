@@ -271,7 +271,7 @@ static void files_are_identified_and_spectra_counted(void **state) {
         expect_ok(ggsd_file_check_output(paths[i], kind));
     }
     expect_failure(ggsd_file_identify("missing", &kind), GGSD_ERROR_IO, "missing");
-    assert_int_not_equal(ggsd_file_check_output("s.h5", GGSD_FILE_GRAPHS), GGSD_OK);
+    expect_failure(ggsd_file_check_output("s.h5", GGSD_FILE_GRAPHS), GGSD_ERROR_ARGUMENT, ".g6");
 }
 
 int main(void) {
