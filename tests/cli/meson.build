@@ -1,0 +1,16 @@
+cli_environment = {
+  'GGSD': ggsd_command.full_path(),
+  'GGSD_BUILD': meson.project_build_root(),
+  'GGSD_SANITIZE': get_option('b_sanitize'),
+  'PYTHONDONTWRITEBYTECODE': '1',
+}
+
+foreach name : ['usage', 'graphs', 'models', 'install']
+  test(
+    'cli-' + name, python,
+    args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', files('test_@0@.py'.format(name))],
+    env: cli_environment,
+    depends: ggsd_command,
+    timeout: 90,
+  )
+endforeach

@@ -1,0 +1,162 @@
+"""train and sample."""
+
+import json
+import os
+import pty
+import signal
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from support import AWKWARD, GGSD, ggsd, read_graphs, refused, run, totals, write_graphs
+
+TRAIN = ["train", "data.g6", "-o", "model.h5"]
+QUICKLY = ["--denoiser-steps", 3, "--predictor-steps", 2]
+CHECKPOINT = Path("model.h5.checkpoint")
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("model")
+    write_graphs(directory / "data.g6", AWKWARD)
+    ggsd(*TRAIN, "--steps", 8, cwd=directory)
+    return directory / "model.h5"
+
+
+def sample(model, *words):
+    ggsd("sample", model, "-n", 12, "-o", "new.g6", *QUICKLY, *words)
+    return Path("new.g6").read_bytes()
+
+
+@contextmanager
+def training(*words):
+    """A run that has written its first checkpoint."""
+    command = [GGSD, *TRAIN, "--checkpoint-every", "0.01s", *words]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            while not CHECKPOINT.exists():
+                assert process.poll() is None, process.stderr.read()
+                time.sleep(0.002)
+            yield process
+        finally:
+            process.kill()
+
+
+def test_a_finished_run_leaves_only_the_model(model):
+    assert sorted(os.listdir(model.parent)) == ["data.g6", "model.h5"]
+
+
+def test_info_describes_the_training_data(model):
+    assert json.loads(ggsd("info", model, "--json").stdout).items() >= totals(AWKWARD).items()
+    rows = [line.split() for line in ggsd("info", model).stdout.splitlines()]
+    assert ["graphs", str(len(AWKWARD))] in rows
+
+
+def test_other_programs_read_the_model(model):
+    arrays = []
+    with h5py.File(model) as file:
+        assert file.attrs["format"] == b"ggsd-model"
+        file.visititems(lambda _, x: arrays.append(x[()]) if isinstance(x, h5py.Dataset) else None)
+    assert arrays
+    assert all(np.isfinite(array).all() for array in arrays if array.dtype == np.float32)
+    assert run("h5dump", "--header", model).stdout.count("DATASET") == len(arrays)
+
+
+def test_sizes_follow_the_training_set_or_the_option(model):
+    sample(model)
+    sizes = [len(graph) for graph in read_graphs("new.g6")]
+    assert len(sizes) == 12
+    assert {sizes[0]} < set(sizes) <= {len(graph) for graph in AWKWARD}
+    ggsd("sample", model, "-n", 2, "-o", "new.s6", "--nodes", 21, "--unconstrained")
+    assert [len(graph) for graph in read_graphs("new.s6")] == [21, 21]
+
+
+def test_samples_depend_on_the_seed_but_not_on_threads_or_batch(model):
+    expected = sample(model, "--seed", 5)
+    for threads, batch in [(1, 1), (1, 12), (2, 5), (3, 2)]:
+        assert sample(model, "--seed", 5, "--threads", threads, "--batch", batch) == expected
+    assert sample(model, "--seed", 6) != expected
+
+
+@pytest.mark.parametrize("line", ["info bad.h5", "sample bad.h5 -n 1 -o data.g6"])
+def test_a_damaged_model(model, line):
+    good = model.read_bytes()
+    middle = len(good) // 2
+    for content, saying in [
+        (b"", "bad.h5 is empty"),
+        (good[:5], "bad.h5 is truncated"),
+        (good[:middle], "bad.h5 is truncated"),
+        (good[:middle] + bytes([good[middle] ^ 1]) + good[middle + 1 :], "checksum"),
+    ]:
+        Path("bad.h5").write_bytes(content)
+        refused(*line.split(), status=1, saying=saying)
+
+
+def test_impossible_samples(model):
+    ggsd("encode", "data.g6", "-o", "spectra.h5")
+    refused("sample", "spectra.h5", "-n", 1, "-o", "data.g6", status=1, saying="not a model")
+    refused("sample", "data.g6", "-n", 1, "-o", "new.g6", status=1, saying="not a ggsd model")
+    refused("sample", model, "-n", 1, "-o", "new.jpg", status=2, saying=".g6")
+    words = ["sample", model, "-n", 1, "-o", "data.g6"]
+    refused(*words, "--device", "abacus", status=2, saying="abacus")
+
+
+def test_train_checks_its_files_first():
+    refused("train", "data.g6", "-o", "no/model.h5", status=1, saying="no/model.h5", timeout=20)
+    refused(*TRAIN, "--resume", status=1, saying="nothing to resume")
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_leaves_a_model_and_a_checkpoint(stop):
+    with training("--time", "1h30m") as process:
+        process.send_signal(stop)
+        assert "--resume" in process.stderr.read()
+        assert process.wait() == 1
+    assert sample("model.h5")
+    assert sample(CHECKPOINT)
+    refused(*TRAIN, "--steps", 1, status=1, saying="unfinished run")
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_resumed_run_ends_as_an_unbroken_one(stop):
+    with training("--steps", "40", "--seed", "3") as process:
+        process.send_signal(stop)
+        assert process.wait() != 0
+    ggsd(*TRAIN, "--resume")
+    assert not CHECKPOINT.exists()
+    ggsd("train", "data.g6", "-o", "unbroken.h5", "--steps", 40, "--seed", 3)
+    assert sample("model.h5") == sample("unbroken.h5")
+
+
+def test_the_model_is_saved_when_nobody_reads_the_messages():
+    with training("--time", "1.5h") as process:
+        process.stderr.close()
+        process.send_signal(signal.SIGINT)
+        assert process.wait() == 1
+    assert sample("model.h5")
+
+
+def test_progress_is_plain_in_a_log():
+    write_graphs("held.g6", AWKWARD[-2:])
+    log = ggsd(*TRAIN, "--val", "held.g6", "--time", 1).stderr
+    assert log.count(" left ") == 1
+    assert "\x1b" not in log
+
+
+def test_progress_is_redrawn_on_a_terminal(monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    ours, theirs = pty.openpty()
+    shown = b""
+    with subprocess.Popen([GGSD, *TRAIN, "--time", "1s"], stderr=theirs) as process:
+        os.close(theirs)
+        with suppress(OSError):
+            while chunk := os.read(ours, 4096):
+                shown += chunk
+    os.close(ours)
+    assert process.returncode == 0
+    assert b" left " in shown
+    assert shown.split(b"\r\x1b[K")[-1].startswith(b"ggsd: trained for")
