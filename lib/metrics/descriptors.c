@@ -5,7 +5,12 @@
 #include "metrics/graphlets.h"
 #include "metrics/wavelets.h"
 
+#include <stdatomic.h>
+
 enum { CLUSTERING_BINS = 100, SPECTRUM_BINS = 200, ENERGY_BINS = 100 };
+
+/* Few large graphs are in hand at once, so that memory doesn't grow with the thread count. */
+enum { LARGE_GRAPH_BYTES = 1 << 29, MOST_LARGE_GRAPHS = 16, BYTES_A_MATRIX_ENTRY = 24 };
 
 /* The protocol adds this to a histogram's sum before dividing by it. */
 static const double SUM_GUARD = 1e-6;
@@ -21,6 +26,7 @@ typedef struct {
 typedef struct {
     const ggsd_graph_set *set;
     set_descriptors *described;
+    atomic_size_t next_large;
 } description_job;
 
 /* Bins as NumPy does: the rounded edges decide, and the last bin includes its upper edge. */
@@ -114,13 +120,30 @@ static ggsd_status describe(const description_job *job, size_t index) {
     return status;
 }
 
-/* Large graphs take turns: BLAS has the cores, and memory doesn't grow with the thread count. */
 static bool is_large(const ggsd_graph *graph) { return graph->nodes > EIGEN_MOST_ON_ONE_THREAD; }
 
 static ggsd_status describe_if_small(void *context, size_t index, size_t thread) {
     (void)thread;
     const description_job *job = context;
     return is_large(job->set->graphs[index]) ? GGSD_OK : describe(job, index);
+}
+
+static ggsd_status describe_large_ones(void *context, size_t worker, size_t thread) {
+    (void)worker, (void)thread;
+    description_job *job = context;
+    for (size_t index; (index = atomic_fetch_add(&job->next_large, 1)) < job->set->count;)
+        if (is_large(job->set->graphs[index]))
+            TRY(describe(job, index));
+    return GGSD_OK;
+}
+
+static size_t count_workers_for_large(const ggsd_graph_set *set) {
+    size_t most = 0;
+    for (size_t i = 0; i < set->count; i++)
+        if (is_large(set->graphs[i]))
+            most = MAX(most, set->graphs[i]->nodes);
+    const size_t bytes = BYTES_A_MATRIX_ENTRY * most * most;
+    return bytes ? MAX(MIN(LARGE_GRAPH_BYTES / bytes, MOST_LARGE_GRAPHS), 1) : 0;
 }
 
 ggsd_status descriptors_compute(thread_pool *pool, const ggsd_graph_set *set,
@@ -131,12 +154,9 @@ ggsd_status descriptors_compute(thread_pool *pool, const ggsd_graph_set *set,
             return FAIL_MEMORY();
         described->of[kind] = (descriptor_list){rows, set->count};
     }
-    description_job job = {set, described};
+    description_job job = {.set = set, .described = described};
     TRY(pool_run(pool, set->count, describe_if_small, &job));
-    for (size_t i = 0; i < set->count; i++)
-        if (is_large(set->graphs[i]))
-            TRY(describe(&job, i));
-    return GGSD_OK;
+    return pool_run(pool, count_workers_for_large(set), describe_large_ones, &job);
 }
 
 void descriptors_clear(set_descriptors *described) {

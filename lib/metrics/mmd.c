@@ -9,7 +9,15 @@
 #include <math.h>
 #include <string.h>
 
+/* GCC would jam pairs of bins together, and then load the second one lane by lane. */
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("no-loop-unroll-and-jam")
+#endif
+
 enum { TILE = 32 };
+
+/* Fewer pairs take less time than waking the pool can on a busy machine. */
+enum { LEAST_PAIRS_FOR_THREADS = 1 << 16 };
 
 /* A descriptor, and how many graphs have it. */
 typedef struct {
@@ -19,6 +27,7 @@ typedef struct {
 
 typedef struct {
     point *points;
+    descriptor_entry *entries; /* of all the points, in their order */
     size_t count, graphs, width;
 } sample;
 
@@ -29,7 +38,7 @@ struct mmd_reference {
 };
 
 typedef struct {
-    double *values; /* TILE for each bin */
+    double (*values)[TILE]; /* by bin */
     double half_sums[TILE], copies[TILE];
 } tile;
 
@@ -44,6 +53,27 @@ static int compare_points(const void *first, const void *second) {
     if (a->count != b->count)
         return a->count < b->count ? -1 : 1;
     return memcmp(a->entries, b->entries, a->count * sizeof *a->entries);
+}
+
+/* Every tile reads all the rows, which is several times faster from one block. */
+static ggsd_status sample_pack(sample *side) {
+    size_t count = 0;
+    for (size_t i = 0; i < side->count; i++)
+        count += side->points[i].row.count;
+    descriptor_entry *unused = side->entries = NEW(descriptor_entry, count);
+    if (!unused)
+        return FAIL_MEMORY();
+    for (size_t i = 0; i < side->count; i++) {
+        descriptor *row = &side->points[i].row;
+        row->entries = memcpy(unused, row->entries, row->count * sizeof *unused);
+        unused += row->count;
+    }
+    return GGSD_OK;
+}
+
+static void sample_clear(sample *side) {
+    free(side->points);
+    free(side->entries);
 }
 
 /* Small graphs share few descriptors, so merging equal ones saves most of their pairs. */
@@ -63,8 +93,8 @@ static ggsd_status sample_gather(descriptor_list list, sample *side) {
             points[kept++] = points[i];
         points[kept - 1].copies++;
     }
-    *side = (sample){points, kept, list.count, descriptors_width(list)};
-    return GGSD_OK;
+    *side = (sample){points, NULL, kept, list.count, descriptors_width(list)};
+    return sample_pack(side);
 }
 
 /* exp(x) for x from -700 to 0, to 1e-13, in a form that vectorises: 2^k exp(r) with |r| < 0.35. */
@@ -89,9 +119,9 @@ CLONED static double sum_against_tile(const point *rows, size_t count, const til
     double sums[TILE] = {0};
     for (const point *from = rows; from < rows + count; from++) {
         double overlaps[TILE] = {0}, exponents[TILE];
-        for (size_t at = 0; at < from->row.count; at++) {
-            const double value = from->row.entries[at].value;
-            const double *others = columns->values + from->row.entries[at].bin * TILE;
+        const descriptor_entry *end = from->row.entries + from->row.count;
+        for (const descriptor_entry *entry = from->row.entries; entry < end; entry++) {
+            const double value = entry->value, *others = columns->values[entry->bin];
             for (int lane = 0; lane < TILE; lane++)
                 overlaps[lane] += MIN(others[lane], value);
         }
@@ -113,7 +143,7 @@ static ggsd_status sum_tile(void *context, size_t index, size_t thread) {
     const kernel_job *job = context;
     const size_t first = index * TILE, lanes = MIN(TILE, job->columns->count - first);
     const size_t width = MAX(job->rows->width, job->columns->width);
-    tile columns = {.values = memory_new_aligned(width * TILE, sizeof(double))};
+    tile columns = {.values = memory_new_aligned(width, sizeof *columns.values)};
     if (!columns.values)
         return FAIL_MEMORY();
     for (size_t lane = 0; lane < lanes; lane++) {
@@ -121,8 +151,7 @@ static ggsd_status sum_tile(void *context, size_t index, size_t thread) {
         columns.half_sums[lane] = column->half_sum;
         columns.copies[lane] = column->copies;
         for (size_t at = 0; at < column->row.count; at++)
-            columns.values[column->row.entries[at].bin * TILE + lane] =
-                column->row.entries[at].value;
+            columns.values[column->row.entries[at].bin][lane] = column->row.entries[at].value;
     }
     const point *rows = job->rows->points;
     if (job->rows == job->columns) /* symmetric: the rows above the tile stand for those below */
@@ -141,7 +170,12 @@ static ggsd_status kernel_mean(const mmd_reference *reference, const sample *row
                       NEW(double, tiles)};
     if (!job.tile_sums)
         return FAIL_MEMORY();
-    const ggsd_status status = pool_run(reference->pool, tiles, sum_tile, &job);
+    ggsd_status status = GGSD_OK;
+    if (rows->count * columns->count >= LEAST_PAIRS_FOR_THREADS)
+        status = pool_run(reference->pool, tiles, sum_tile, &job);
+    else
+        for (size_t i = 0; i < tiles && status == GGSD_OK; i++)
+            status = sum_tile(&job, i, 0);
     double sum = 0;
     for (size_t i = 0; i < tiles; i++)
         sum += job.tile_sums[i];
@@ -170,18 +204,19 @@ ggsd_status mmd_reference_new(thread_pool *pool, descriptor_list list, double si
 
 void mmd_reference_free(mmd_reference *reference) {
     if (reference)
-        free(reference->side.points);
+        sample_clear(&reference->side);
     free(reference);
 }
 
 ggsd_status mmd_measure(const mmd_reference *reference, descriptor_list list, double *mmd) {
-    sample side;
-    TRY(sample_gather(list, &side));
+    sample side = {0};
     double own_mean = 0, cross_mean = 0;
-    ggsd_status status = kernel_mean(reference, &side, &side, &own_mean);
+    ggsd_status status = sample_gather(list, &side);
+    if (status == GGSD_OK)
+        status = kernel_mean(reference, &side, &side, &own_mean);
     if (status == GGSD_OK)
         status = kernel_mean(reference, &reference->side, &side, &cross_mean);
     *mmd = own_mean + reference->own_mean - 2 * cross_mean;
-    free(side.points);
+    sample_clear(&side);
     return status;
 }

@@ -7,7 +7,7 @@
 /* The side of a comparison that is used many times. */
 typedef struct mmd_reference mmd_reference;
 
-/* The pool and the descriptors must outlive it. */
+/* The pool must outlive it. */
 ggsd_status mmd_reference_new(thread_pool *pool, descriptor_list list, double sigma,
                               mmd_reference **reference);
 void mmd_reference_free(mmd_reference *reference);

@@ -1,0 +1,60 @@
+/* What the tests of graphs and of scores share. */
+#ifndef GGSD_TESTS_GRAPH_EXAMPLES_H
+#define GGSD_TESTS_GRAPH_EXAMPLES_H
+
+#include "../store/testing.h"
+#include "core/random.h"
+#include "graph/graph.h"
+#include "io/formats/graph6.h"
+
+static inline ggsd_graph_set *new_set(void) {
+    ggsd_graph_set *set = NULL;
+    expect_ok(ggsd_graph_set_new(&set));
+    return set;
+}
+
+static inline ggsd_graph_set *parsed(const char *text) {
+    ggsd_graph_set *set = new_set();
+    expect_ok(graph6_parse(text, strlen(text), set));
+    return set;
+}
+
+static inline ggsd_graph_set *generated(const char *family, size_t count, uint64_t seed) {
+    ggsd_graph_set *set = NULL;
+    expect_ok(ggsd_graph_set_generate(family, count, seed, &set));
+    return set;
+}
+
+static inline void join(edge_list *edges, size_t first, size_t second) {
+    expect_ok(edge_list_add(edges, (uint32_t)first, (uint32_t)second));
+}
+
+/* Empties `edges`. */
+static inline void add_graph(ggsd_graph_set *set, size_t nodes, edge_list *edges) {
+    expect_ok(graph_set_add_edges(set, nodes, edges));
+    free(edges->ends);
+    *edges = (edge_list){0};
+}
+
+static inline void add_random_graph(ggsd_graph_set *set, random_stream *random, size_t nodes,
+                                    double density) {
+    edge_list edges = {0};
+    for (size_t node = 0; node < nodes; node++)
+        for (size_t other = 0; other < node; other++)
+            if (random_uniform(random) < density)
+                join(&edges, node, other);
+    add_graph(set, nodes, &edges);
+}
+
+static inline void expect_same_graphs(const ggsd_graph_set *found, const ggsd_graph_set *expected) {
+    assert_int_equal(found->count, expected->count);
+    for (size_t i = 0; i < found->count; i++)
+        assert_int_equal(graph_compare(found->graphs[i], expected->graphs[i]), 0);
+}
+
+static inline void expect_near(double found, double expected, double tolerance) {
+    if (!(fabs(found - expected) <= tolerance))
+        fail_msg("%.12g is not within %g of %.12g", found, tolerance, expected);
+}
+
+#endif

@@ -1,0 +1,46 @@
+#include "../graph/examples.h"
+#include "metrics/eigen.h"
+
+/* Checks that the rows are orthonormal and that the matrix only stretches them. */
+static void expect_decomposed(const ggsd_graph *graph, size_t stride) {
+    const size_t n = graph->nodes;
+    double *vectors = memory_new(n * n + n, sizeof(double));
+    if (!vectors)
+        abort();
+    double *values = vectors + n * n;
+    for (size_t i = 0; i < n; i++)
+        for (uint32_t at = graph->start[i]; at < graph->start[i + 1]; at++)
+            vectors[i * n + graph->neighbours[at]] = 1 / (double)n;
+    expect_ok(eigen_decompose(vectors, n, values));
+    for (size_t m = 0; m < n; m += stride)
+        for (size_t i = 0; i < n; i++) {
+            double image = 0, overlap = 0;
+            for (uint32_t at = graph->start[i]; at < graph->start[i + 1]; at++)
+                image += vectors[m * n + graph->neighbours[at]] / (double)n;
+            for (size_t j = 0; j < n; j++)
+                overlap += vectors[m * n + j] * vectors[i * n + j];
+            expect_near(image, values[m] * vectors[m * n + i], 1e-13);
+            expect_near(overlap, m == i, 1e-13);
+        }
+    free(vectors);
+}
+
+static void pairs_satisfy_their_definition(void **state) {
+    (void)state;
+    const double densities[] = {0, 0.03, 0.2, 0.5, 0.98, 1};
+    random_stream random = random_start(4, 0, 0);
+    ggsd_graph_set *set = generated("tree", 20, 1);
+    for (size_t nodes = 0; nodes < 50; nodes++)
+        for (size_t i = 0; i < COUNT_OF(densities); i++)
+            add_random_graph(set, &random, nodes, densities[i]);
+    add_random_graph(set, &random, EIGEN_MOST_ON_ONE_THREAD, 0.003);
+    add_random_graph(set, &random, EIGEN_MOST_ON_ONE_THREAD + 1, 0.003);
+    for (size_t i = 0; i < set->count; i++)
+        expect_decomposed(set->graphs[i], 1 + set->graphs[i]->nodes / 10);
+    ggsd_graph_set_free(set);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(pairs_satisfy_their_definition)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,85 @@
+/* Fails each allocation in turn. Under AddressSanitizer this also shows that nothing leaks. */
+#include "scoring.h"
+
+static long allocations_left = -1;
+
+static bool must_fail(void) { return allocations_left-- == 0; }
+
+/* The linker's --wrap sets these names. NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl*) */
+__typeof__(memory_new) __real_memory_new, __wrap_memory_new;
+__typeof__(memory_new_aligned) __real_memory_new_aligned, __wrap_memory_new_aligned;
+__typeof__(memory_reserve) __real_memory_reserve, __wrap_memory_reserve;
+
+void *__wrap_memory_new(size_t count, size_t size) {
+    return must_fail() ? NULL : __real_memory_new(count, size);
+}
+
+void *__wrap_memory_new_aligned(size_t count, size_t size) {
+    return must_fail() ? NULL : __real_memory_new_aligned(count, size);
+}
+
+ggsd_status __wrap_memory_reserve(void *array, size_t *capacity, size_t count, size_t size) {
+    return count > *capacity && must_fail() ? FAIL_MEMORY()
+                                            : __real_memory_reserve(array, capacity, count, size);
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl*) */
+
+static void fail_each_allocation(ggsd_status (*call)(const void *), const void *input) {
+    long failures = 0;
+    for (;; failures++) {
+        allocations_left = failures;
+        const ggsd_status status = call(input);
+        const bool failed = allocations_left < 0;
+        allocations_left = -1;
+        assert_int_equal(status, failed ? GGSD_ERROR_MEMORY : GGSD_OK);
+        if (!failed)
+            break;
+    }
+    assert_true(failures > 0);
+}
+
+static ggsd_status generate_write_and_read(const void *family) {
+    ggsd_graph_set *drawn = NULL, *found = NULL;
+    ggsd_status status = ggsd_graph_set_generate(family, 1, 0, &drawn);
+    if (status == GGSD_OK)
+        status = ggsd_graph_set_write(drawn, "a.s6");
+    if (status == GGSD_OK)
+        status = ggsd_graph_set_read("a.s6", &found);
+    ggsd_graph_set_free(drawn);
+    ggsd_graph_set_free(found);
+    return status;
+}
+
+static ggsd_status score_own_training_set(const void *input) {
+    const ggsd_score_options *options = input;
+    ggsd_scores *scores = NULL;
+    const ggsd_status status = ggsd_scores_new(options->train, options->train, options, &scores);
+    assert_true((status == GGSD_OK) == (scores != NULL));
+    ggsd_scores_free(scores);
+    return status;
+}
+
+static void files_and_families_report_it(void **state) {
+    (void)state;
+    fail_each_allocation(generate_write_and_read, "planar");
+}
+
+static void scores_report_it(void **state) {
+    (void)state;
+    /* Petersen's graph needs a search, and the two edges fall into pieces. */
+    ggsd_graph_set *small = parsed("IheA@GUAo\nC`\n@\n@\n@\n@\n@\n@"), *sparse = parsed(":g_^");
+    ggsd_score_options options = {sizeof options, small, "planar", .threads = 1, .classifier = 1};
+    fail_each_allocation(score_own_training_set, &options);
+    options = (ggsd_score_options){sizeof options, sparse, "sbm", .threads = 1};
+    fail_each_allocation(score_own_training_set, &options);
+    ggsd_graph_set_free(small);
+    ggsd_graph_set_free(sparse);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(files_and_families_report_it),
+        cmocka_unit_test(scores_report_it),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
