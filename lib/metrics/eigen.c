@@ -17,85 +17,96 @@ enum { MOST_SWEEPS_A_VALUE = 30 };
 /* Entries this small are rounding errors. */
 static const double NEGLIGIBLE = DBL_EPSILON;
 
-static inline double dot(const double *a, const double *b, size_t count) {
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += a[i] * b[i];
-    return sum;
+/* Rows are padded with zeros to whole, aligned vectors, so that no loop has a ragged end. */
+enum { LANES = 8 };
+
+typedef struct {
+    size_t n, stride;
+    double *matrix, *vectors, *spare_row;
+    double *diagonal, *beside; /* the tridiagonal form */
+} eigenproblem;
+
+/* Rounds down to whole vectors. Where that changes nothing, it lets the compiler know. */
+static inline size_t whole(size_t offset) { return offset / LANES * LANES; }
+
+static inline double dot(const double *a, const double *b, size_t from, size_t to) {
+    double sums[LANES] = {0};
+    for (const double *end = a + to, *x = a + from, *y = b + from; x < end; x += LANES, y += LANES)
+#pragma GCC unroll 1 /* one vector operation, not eight chains to be interleaved */
+        for (int lane = 0; lane < LANES; lane++)
+            sums[lane] += x[lane] * y[lane];
+    return ((sums[0] + sums[4]) + (sums[2] + sums[6])) +
+           ((sums[1] + sums[5]) + (sums[3] + sums[7]));
 }
 
-static inline void add_scaled(double *restrict sum, double factor, const double *term,
-                              size_t count) {
-    for (size_t i = 0; i < count; i++)
-        sum[i] += factor * term[i];
+static inline void subtract_scaled(double *restrict row, double factor, const double *term,
+                                   size_t from, size_t to) {
+    for (size_t j = 0; j < whole(to - from); j++)
+        row[from + j] -= factor * term[from + j];
 }
 
-/* product = v' block, for a square block of a matrix with rows of `stride`. */
-static inline void combine_rows(const double *block, size_t stride, const double *v, size_t count,
-                                double *product) {
-    memset(product, 0, count * sizeof *product);
-    for (size_t i = 0; i < count; i++)
-        add_scaled(product, v[i], block + i * stride, count);
-}
-
-/* Turns x into the v for which (I - v v') x is zero but for its first entry, and gives that. */
-static double make_reflector(double *x, size_t count) {
-    const double length = sqrt(dot(x, x, count)), first = -copysign(length, x[0]);
-    const double scale = length > NEGLIGIBLE ? 1 / sqrt(length * (length + fabs(x[0]))) : 0;
-    x[0] -= first;
-    for (size_t i = 0; i < count; i++)
+/* Turns row k into the v for which I - v v' clears that row past its tridiagonal entries. */
+static void make_reflector(const eigenproblem *problem, size_t k) {
+    double *x = problem->matrix + k * problem->stride;
+    problem->diagonal[k] = x[k];
+    if (k + 1 == problem->n)
+        return;
+    memset(x, 0, (k + 1) * sizeof *x);
+    const double length = sqrt(dot(x, x, whole(k), problem->stride));
+    const double scale = length > NEGLIGIBLE ? 1 / sqrt(length * (length + fabs(x[k + 1]))) : 0;
+    problem->beside[k] = -copysign(length, x[k + 1]);
+    x[k + 1] -= problem->beside[k];
+    for (size_t i = k + 1; i < problem->n; i++)
         x[i] *= scale;
-    return first;
 }
 
-/* Leaves each row's reflector to the right of its diagonal. */
-CLONED static void tridiagonalise(double *matrix, size_t n, double *diagonal, double *beside,
-                                  double *w) {
-    for (size_t k = 0; k + 1 < n; k++) {
-        const size_t count = n - k - 1;
-        double *v = matrix + k * n + k + 1, *rest = v + n;
-        beside[k] = make_reflector(v, count);
-        combine_rows(rest, n, v, count, w);
-        add_scaled(w, -dot(v, w, count) / 2, v, count);
-        for (size_t i = 0; i < count; i++)
-            for (size_t j = 0; j < count; j++)
-                rest[i * n + j] -= v[i] * w[j] + w[i] * v[j];
-    }
-    for (size_t k = 0; k < n; k++)
-        diagonal[k] = matrix[k * n + k];
-}
-
-/* Replaces the reflectors with the basis that they lead to, one vector a row. */
-CLONED static void expand_reflectors(double *matrix, size_t n, double *w) {
-    for (size_t k = n; k--;) {
-        const size_t count = n - k - 1;
-        double *v = matrix + k * n + k + 1;
-        if (count)
-            combine_rows(v + n, n, v, count, w);
-        for (size_t i = 0; i < count; i++)
-            add_scaled(v + (i + 1) * n, -v[i], w, count);
+CLONED static void tridiagonalise(const eigenproblem *problem) {
+    const size_t n = problem->n, stride = whole(problem->stride);
+    double *w = problem->spare_row;
+    for (size_t k = 0; k < n; k++) {
+        make_reflector(problem, k);
+        const size_t from = whole(k + 1);
+        const double *v = problem->matrix + k * stride;
+        w[k] = 0;
         for (size_t i = k + 1; i < n; i++)
-            matrix[k * n + i] = matrix[i * n + k] = 0;
-        matrix[k * n + k] = 1;
-    }
-    for (size_t i = 0; i < n; i++)
-        for (size_t j = 0; j < i; j++) {
-            const double entry = matrix[i * n + j];
-            matrix[i * n + j] = matrix[j * n + i];
-            matrix[j * n + i] = entry;
+            w[i] = dot(problem->matrix + i * stride, v, from, stride);
+        subtract_scaled(w, dot(v, w, from, stride) / 2, v, from, stride);
+        for (size_t i = k + 1; i < n; i++) {
+            double *restrict row = problem->matrix + i * stride + from;
+            const double v_i = v[i], w_i = w[i];
+            for (size_t j = 0; j < whole(stride - from); j++)
+                row[j] -= v_i * w[from + j] + w_i * v[from + j];
         }
+    }
+}
+
+/* Sets `vectors` to the basis in which the matrix is tridiagonal. */
+CLONED static void expand_reflectors(const eigenproblem *problem) {
+    const size_t n = problem->n, stride = whole(problem->stride);
+    for (size_t k = n; k--;) {
+        const size_t from = whole(k + 1);
+        const double *v = problem->matrix + k * stride;
+        problem->vectors[k * stride + k] = 1;
+        for (size_t i = k + 1; i < n; i++) {
+            double *row = problem->vectors + i * stride;
+            subtract_scaled(row, dot(row, v, from, stride), v, from, stride);
+        }
+    }
 }
 
 /* One implicit QR step, with Wilkinson's shift, on the rows from `low` to `high`. */
-CLONED static void sweep(double *diagonal, double *beside, size_t low, size_t high, double *vectors,
-                         size_t n) {
+CLONED static void sweep(const eigenproblem *problem, size_t low, size_t high) {
+    const size_t stride = whole(problem->stride);
+    double *diagonal = problem->diagonal, *beside = problem->beside;
     const double gap = (diagonal[high - 1] - diagonal[high]) / 2, last = beside[high - 1];
     const double shift = diagonal[high] - last * last / (gap + copysign(hypot(gap, last), gap));
     double kept = diagonal[low] - shift, bulge = beside[low];
     for (size_t k = low; k < high; k++) {
-        const double squared = kept * kept + bulge * bulge, length = sqrt(squared);
-        const double c = squared > DBL_MIN ? kept / length : 1;
-        const double s = squared > DBL_MIN ? bulge / length : 0;
+        /* The root and the division don't wait for each other. */
+        const double squared = kept * kept + bulge * bulge;
+        const double length = sqrt(squared), inverse = 1 / MAX(squared, DBL_MIN);
+        const double c = squared > DBL_MIN ? kept * inverse * length : 1;
+        const double s = squared > DBL_MIN ? bulge * inverse * length : 0;
         const double turn = s * (diagonal[k + 1] - diagonal[k]) + 2 * c * beside[k];
         if (k > low)
             beside[k - 1] = length;
@@ -106,30 +117,51 @@ CLONED static void sweep(double *diagonal, double *beside, size_t low, size_t hi
             bulge = s * beside[k + 1];
             beside[k + 1] *= c;
         }
-        double *restrict upper = vectors + k * n, *restrict lower = vectors + (k + 1) * n;
-        for (size_t i = 0; i < n; i++) {
-            const double above = upper[i], below = lower[i];
-            upper[i] = c * above + s * below;
-            lower[i] = c * below - s * above;
+        double *restrict upper = problem->vectors + k * stride;
+        double *restrict lower = problem->vectors + (k + 1) * stride;
+        for (size_t j = 0; j < stride; j++) {
+            const double above = upper[j], below = lower[j];
+            upper[j] = c * above + s * below;
+            lower[j] = c * below - s * above;
         }
     }
 }
 
-static bool solve_small(double *matrix, size_t n, double *values) {
-    double beside[EIGEN_MOST_ON_ONE_THREAD] = {0}, scratch[EIGEN_MOST_ON_ONE_THREAD];
-    tridiagonalise(matrix, n, values, beside, scratch);
-    expand_reflectors(matrix, n, scratch);
-    size_t high = n - 1;
-    for (size_t sweeps = 0; high > 0 && sweeps < MOST_SWEEPS_A_VALUE * n; sweeps++) {
+static bool diagonalise(const eigenproblem *problem) {
+    size_t high = problem->n - 1;
+    for (size_t sweeps = 0; high > 0 && sweeps < MOST_SWEEPS_A_VALUE * problem->n; sweeps++) {
         size_t low = high;
-        while (low > 0 && fabs(beside[low - 1]) > NEGLIGIBLE)
+        while (low > 0 && fabs(problem->beside[low - 1]) > NEGLIGIBLE)
             low--;
         if (low == high)
             high--;
         else
-            sweep(values, beside, low, high, matrix, n);
+            sweep(problem, low, high);
     }
     return high == 0;
+}
+
+static ggsd_status solve_small(double *matrix, size_t n, double *values, bool *converged) {
+    const size_t stride = whole(n + LANES - 1);
+    double *rows = memory_new_aligned((2 * n + 2) * stride, sizeof *rows);
+    if (!rows)
+        return FAIL_MEMORY();
+    const eigenproblem problem = {.n = n,
+                                  .stride = stride,
+                                  .matrix = rows,
+                                  .vectors = rows + n * stride,
+                                  .spare_row = rows + 2 * n * stride,
+                                  .diagonal = values,
+                                  .beside = rows + (2 * n + 1) * stride};
+    for (size_t i = 0; i < n; i++)
+        memcpy(problem.matrix + i * stride, matrix + i * n, n * sizeof *matrix);
+    tridiagonalise(&problem);
+    expand_reflectors(&problem);
+    *converged = diagonalise(&problem);
+    for (size_t i = 0; i < n; i++)
+        memcpy(matrix + i * n, problem.vectors + i * stride, n * sizeof *matrix);
+    free(rows);
+    return GGSD_OK;
 }
 
 static ggsd_status solve_large(double *matrix, lapack_int n, double *values, bool *converged) {
@@ -150,7 +182,7 @@ ggsd_status eigen_decompose(double *matrix, size_t n, double *values) {
     if (n > EIGEN_MOST_ON_ONE_THREAD)
         TRY(solve_large(matrix, (lapack_int)n, values, &converged));
     else if (n)
-        converged = solve_small(matrix, n, values);
+        TRY(solve_small(matrix, n, values, &converged));
     return converged ? GGSD_OK
                      : FAIL(GGSD_ERROR_NUMERIC,
                             "the spectrum of a graph of %zu nodes did not converge", n);

@@ -1,6 +1,7 @@
 #include "metrics/wavelets.h"
 
 #include "core/memory.h"
+#include "metrics/clones.h"
 #include "metrics/eigen.h"
 
 #include <math.h>
@@ -30,8 +31,8 @@ static double low_pass(double eigenvalue) {
     return FILTER_PEAK * exp(-x * x * x * x);
 }
 
-static void add_energies(const double *vectors, const double *eigenvalues, size_t nodes,
-                         double *energies) {
+CLONED static void add_energies(const double *vectors, const double *eigenvalues, size_t nodes,
+                                double *energies) {
     double scales[FILTERS];
     for (int filter = 0; filter < FILTERS; filter++)
         scales[filter] = 20 * pow(1.0 / 40, (filter - 1) / (FILTERS - 2.0));
