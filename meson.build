@@ -17,6 +17,7 @@ add_project_arguments(
 public_include = include_directories('include')
 install_headers('include/ggsd.h')
 
+subdir('cuda')
 subdir('lib')
 subdir('pkgconfig')
 subdir('examples')

@@ -35,3 +35,15 @@ libggsd = shared_library(
 )
 ggsd_dep = declare_dependency(link_with: libggsd, include_directories: public_include)
 meson.override_dependency('ggsd', ggsd_dep)
+
+if have_cuda
+  cuda_module = shared_library(
+    'ggsd-cuda', cuda_kernels,
+    link_whole: cuda_host,
+    dependencies: [cuda_headers, cuda_libraries],
+    link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'ggsd.map',
+    link_depends: 'ggsd.map',
+    install: true,
+    install_rpath: ':'.join(cuda_directories),
+  )
+endif
