@@ -35,10 +35,10 @@ static void run(check_trial *trial, const fixture *f, const nn_batch_builder *ba
 /* A derivative along a random direction, by central differences of the reference's outputs. */
 static void test_differences(const fixture *f, const check_trial *before, const check_trial *got,
                              int input) {
-    const input_view start = view_input(before, input), x = view_input(got, input);
-    float *direction = must_have(NEW(float, x.floats));
+    const input_view start = view_input(before, input);
+    float *direction = must_have(NEW(float, start.floats));
     random_stream random = random_start(1, RANDOM_VALIDATION, (uint64_t)input);
-    for (size_t at = 0; at < x.floats; at++)
+    for (size_t at = 0; at < start.floats; at++)
         direction[at] = isnan(start.data[at]) ? 0 : (float)random_uniform(&random) - 0.5F;
     const double step = 1e-7, wanted = (reference_objective(before, input, direction, step) -
                                         reference_objective(before, input, direction, -step)) /
@@ -46,10 +46,10 @@ static void test_differences(const fixture *f, const check_trial *before, const 
     for (size_t d = 0; d < f->devices->count; d++) {
         const float *gradient = view_input(&got[d], input).gradient;
         double slope = 0, square = 0;
-        for (size_t at = 0; at < x.floats; at++)
+        for (size_t at = 0; at < start.floats; at++)
             if (direction[at] != 0) {
                 const double term =
-                    direction[at] * (gradient[at] - (x.accumulate ? start.gradient[at] : 0));
+                    direction[at] * (gradient[at] - (start.accumulate ? start.gradient[at] : 0));
                 slope += term;
                 square += term * term;
             }

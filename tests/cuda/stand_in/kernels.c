@@ -1,0 +1,45 @@
+/* The back end's own kernels, each as a loop over its launch's threads. */
+#include "inside.h"
+
+static struct {
+    unsigned threads;
+    bool reversed;
+} running;
+
+#define KERNEL_ENTRY(name)                                                                         \
+    gpu_kernel name;                                                                               \
+    void name(gpu_arguments arguments) {                                                           \
+        if (stand_in.skipped_kernel && !strcmp(stand_in.skipped_kernel, #name))                    \
+            return;                                                                                \
+        for (unsigned t = 0; t < running.threads; t++)                                             \
+            name##_thread(&arguments, running.reversed ? running.threads - 1 - t : t);             \
+    }
+
+#include "kernels/all.h"
+
+typedef struct {
+    gpu_kernel *kernel;
+    unsigned threads;
+    gpu_arguments arguments;
+} launch;
+
+static void run_launch(const void *arguments) {
+    const launch *l = arguments;
+    running.threads = l->threads;
+    running.reversed = !running.reversed;
+    l->kernel(l->arguments);
+}
+
+cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args,
+                             size_t sharedMem, cudaStream_t stream) {
+    CALL;
+    _Static_assert(sizeof(gpu_arguments) <= 4096, "CUDA's limit on a kernel's parameters");
+    RULE(gridDim.x > 0 && gridDim.x <= INT32_MAX && gridDim.y == 1 && gridDim.z == 1);
+    RULE(blockDim.x == GPU_BLOCK && blockDim.y == 1 && blockDim.z == 1 && !sharedMem);
+    if (must_fail())
+        return failure(cudaErrorLaunchOutOfResources);
+    const launch l = {(gpu_kernel *)func, gridDim.x * blockDim.x, *(gpu_arguments *)args[0]};
+    enqueue(stream, run_launch, &l, sizeof l);
+    stand_in.launches++;
+    return cudaSuccess;
+}
