@@ -63,14 +63,9 @@ static void lay_out(check_trial *trial, const check_case *shapes, check_gradient
     trial->gradient = take(trial, trial->layout.floats);
 }
 
-/* bf16 holds the result exactly, so a back end that multiplies in bf16 is held to f32's errors. */
-static float to_bf16(float x) {
-    uint32_t bits = 0;
-    memcpy(&bits, &x, sizeof x);
-    bits &= 0xffff0000U;
-    memcpy(&x, &bits, sizeof x);
-    return x;
-}
+/* Below 2 in size, the result is exact in bf16. So a back end that multiplies in bf16 is still held
+ * to f32's errors. */
+static float coarse(float x) { return truncf(128 * x) / 128; }
 
 static float draw(random_stream *random, check_fill fill, uint64_t key) {
     const float uniform = bits_to_uniform(random_bits(random));
@@ -94,7 +89,7 @@ static void fill(const check_trial *trial, const nn_tensor *x, float *to, check_
         for (int r = batch.first[x->domain][g]; r < batch.first[x->domain][g + 1]; r++)
             for (int c = 0; c < x->cols; c++) {
                 const float value = draw(&random, kind, batch.key[g]);
-                to[(size_t)r * x->stride + c] = trial->call.layer ? to_bf16(value) : value;
+                to[(size_t)r * x->stride + c] = trial->call.layer ? coarse(value) : value;
             }
     }
 }
@@ -111,7 +106,7 @@ static void fill_all(check_trial *trial, const check_case *shapes) {
     memset(trial->values, 0, trial->layout.floats * sizeof(float));
     nn_layout_randomise(&trial->layout, 1, trial->values);
     for (size_t i = 0; i < trial->layout.floats; i++)
-        trial->gradient[i] = trial->values[i] = to_bf16(trial->values[i]);
+        trial->gradient[i] = trial->values[i] = coarse(trial->values[i]);
 }
 
 ggsd_status check_trial_init(check_trial *trial, const check_case *shapes,
