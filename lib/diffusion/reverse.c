@@ -64,8 +64,8 @@ static ggsd_status take_step(const drawing *job, nn_runner *runner, uint32_t ste
     TRY(nn_runner_fill(runner, process->round, (float[]){(float)step}));
     TRY(fill_advance(runner, process->advance.vectors, t, after, 1.0F - churn));
     TRY(fill_advance(runner, process->advance.values, values_time(t), values_time(after), 1.0F));
-    TRY(nn_runner_fill(runner, process->refresh,
-                       (float[]){1.0F, sinf(angle_at(after)) * sqrtf(churn)}));
+    const float beta = sinf(angle_at(after)) * sqrtf(1 - churn) * cosf(angle_at(t)) - cosf(angle_at(after)) * sinf(angle_at(t));
+    TRY(nn_runner_fill(runner, process->refresh, (float[]){1.0F, sqrtf(powf(sinf(angle_at(after)), 2) * churn + KNOB("DX", 0.8) * beta * beta)}));
     return nn_runner_run(runner, STEP, job->weights, NULL);
 }
 

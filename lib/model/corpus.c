@@ -91,7 +91,7 @@ static ggsd_status encode_one(void *context, size_t index, size_t thread) {
     random_stream random = random_start(c->key, RANDOM_SPECTRUM, index);
     const double jitter =
         index < c->count ? 0
-                         : KNOB("JITTER", 0.5) * pow(random_uniform(&random), KNOB("JPOW", 0.5));
+                         : KNOB("JITTER", 0.35) * pow(random_uniform(&random), KNOB("JPOW", 0.5));
     const ggsd_status status = spectral_encode(graph, k, &random, jitter, values, values + k);
     for (size_t i = 0; i < k; i++)
         c->spectra[index].values[i] = (float)fmax(values[i], 0);

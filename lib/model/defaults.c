@@ -13,7 +13,7 @@ ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs) {
         model->edges += graphs->graphs[g]->edges;
     }
     model->graphs = graphs->count;
-    model->denoiser = (denoiser_config){.k = KNOB("K", 6),
+    model->denoiser = (denoiser_config){.k = KNOB("K", 4),
                                         .width = KNOB("DW", 64),
                                         .layers = KNOB("DL", 6),
                                         .heads = 4,
@@ -24,7 +24,7 @@ ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs) {
         .layers = KNOB("PL", 5),
         .edges_per_node = fmaxf((float)model->edges / (float)MAX(model->nodes, 1), 0.25F)};
     model->reverse = (reverse_schedule){.steps = 32, .churn = 0.3F};
-    model->decode = (decode_schedule){.steps = 48, .churn = 0.5F, .blur = 0.5F};
+    model->decode = (decode_schedule){.steps = 32, .churn = 0.5F, .blur = 0.4F};
     TRY(model_build(model));
     for (size_t g = 0; g < graphs->count; g++)
         model->size_counts[graphs->graphs[g]->nodes]++;

@@ -45,7 +45,7 @@ static float time_at(decode_schedule schedule, uint32_t step) {
     const float left = 1.0F - (float)step / (float)schedule.steps;
     return step == schedule.steps
                ? 0
-               : KNOB("TMIN", 0) + (1 - KNOB("TMIN", 0)) * powf(left, KNOB("PPOW", 2));
+               : KNOB("TMIN", 0) + (1 - KNOB("TMIN", 0)) * powf(left, KNOB("PPOW", 3));
 }
 
 /* A pair stays as it is, or is drawn from the network, or from the prior, with odds that leave the

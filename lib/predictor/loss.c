@@ -39,7 +39,7 @@ static ggsd_status add_example(const objective *self, nn_runner *runner, const e
     const predictor_loss *loss = (const predictor_loss *)self;
     random_stream random = random_start(e->key, RANDOM_TRAINING, 0);
     const float blur =
-        KNOB("BLO", 0.15) + (KNOB("BHI", 0.9) - KNOB("BLO", 0.15)) * (float)random_uniform(&random);
+        KNOB("BLO", 0.25) + (KNOB("BHI", 0.5) - KNOB("BLO", 0.25)) * (float)random_uniform(&random);
     const float t = (float)pow(random_uniform(&random), KNOB("TPOW", 1.5));
     nn_pair_list pairs;
     TRY(scene_add(loss->config, loss->scene, e->spectrum, blur, e->key, runner, &pairs));

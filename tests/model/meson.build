@@ -1,0 +1,3 @@
+foreach name : ['training', 'sampling']
+  test(name, executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [internal_dep, cmocka]), timeout: 60)
+endforeach

@@ -1,0 +1,129 @@
+#include "testing.h"
+
+#include "cpu/cpu.h"
+#include "model/file.h"
+
+static int train_once(void **state) {
+    ggsd_graph_set *graphs = awkward_graphs();
+    random_stream random = random_start(1, RANDOM_DATASET, 0);
+    add_random_graph(graphs, &random, 30, 0.2);
+    add_random_graph(graphs, &random, 70, 0.05);
+    *state = trained(graphs, training_for(6));
+    ggsd_graph_set_free(graphs);
+    return 0;
+}
+
+static int free_model(void **state) {
+    ggsd_model_free(*state);
+    return 0;
+}
+
+static void threads_batches_and_calls_change_no_sample(void **state) {
+    for (size_t v = 0; cpu_variant(v); v++) {
+        char device[32];
+        (void)snprintf(device, sizeof device, "cpu:%s", cpu_variant(v));
+        ggsd_sample_options options = quick_sampling();
+        options.device = device;
+        options.seed = v;
+        options.threads = options.batch = 1;
+        ggsd_graph_set *expected = sampled(*state, options, 12, 1);
+        options.threads = 3;
+        options.batch = 0;
+        ggsd_graph_set *found = sampled(*state, options, 12, 7);
+        expect_same_graphs(found, expected);
+        ggsd_graph_set_free(found);
+        ggsd_graph_set_free(expected);
+    }
+}
+
+static void sizes_follow_the_training_set(void **state) {
+    enum { SAMPLES = 330 };
+    const ggsd_model *model = *state;
+    ggsd_sample_options options = quick_sampling();
+    options.denoiser_steps = options.predictor_steps = 1;
+    ggsd_graph_set *samples = sampled(model, options, SAMPLES, SAMPLES);
+    size_t counts[71] = {0};
+    for (size_t g = 0; g < SAMPLES; g++)
+        counts[samples->graphs[g]->nodes]++;
+    for (size_t nodes = 0; nodes < COUNT_OF(counts); nodes++) {
+        const double expected = (double)(SAMPLES * model->size_counts[nodes]) / (double)model->graphs;
+        expect_near((double)counts[nodes], expected, 4 * sqrt(expected));
+    }
+    ggsd_graph_set_free(samples);
+}
+
+static void impossible_options_are_refused(void **state) {
+    ggsd_sampler *sampler = NULL;
+    ggsd_sample_options options = quick_sampling();
+    options.nodes = GGSD_MAX_SPECTRAL_NODES + 1;
+    expect_failure(ggsd_sampler_new(*state, &options, &sampler), GGSD_ERROR_LIMIT, "nodes");
+    options = quick_sampling();
+    options.predictor_steps = UINT32_MAX;
+    expect_failure(ggsd_sampler_new(*state, &options, &sampler), GGSD_ERROR_LIMIT, "steps");
+    options = quick_sampling();
+    options.device = "cpu:abacus";
+    expect_failure(ggsd_sampler_new(*state, &options, &sampler), GGSD_ERROR_DEVICE, "abacus");
+    assert_null(sampler);
+    expect_failure(ggsd_sampler_draw(NULL, 1, NULL), GGSD_ERROR_ARGUMENT, "NULL");
+}
+
+static void a_loaded_model_is_the_saved_one(void **state) {
+    void *scratch = NULL;
+    assert_int_equal(enter_scratch(&scratch), 0);
+    ggsd_model *loaded = NULL;
+    expect_ok(ggsd_model_save(*state, "model.h5"));
+    expect_ok(ggsd_model_load("model.h5", &loaded));
+    assert_true(same_weights(loaded, *state));
+    assert_string_equal(ggsd_model_describe(loaded), ggsd_model_describe(*state));
+    ggsd_graph_set *found = sampled(loaded, quick_sampling(), 8, 8);
+    ggsd_graph_set *expected = sampled(*state, quick_sampling(), 8, 8);
+    expect_same_graphs(found, expected);
+
+    loaded->networks[PREDICTOR].weights[0] = NAN;
+    expect_failure(ggsd_model_save(loaded, "model.h5"), GGSD_ERROR_NUMERIC, "not finite");
+    ggsd_model_free(loaded);
+    expect_ok(ggsd_model_load("model.h5", &loaded));
+    ggsd_model_free(loaded);
+    ggsd_graph_set_free(found);
+    ggsd_graph_set_free(expected);
+    assert_int_equal(leave_scratch(&scratch), 0);
+}
+
+/* Loads a file with a right checksum, whose fields are those of `model`. */
+static ggsd_status load_fields(ggsd_model model) {
+    store *file = NULL;
+    ggsd_model *loaded = NULL;
+    expect_ok(store_new(GGSD_FILE_MODEL, MODEL_FORMAT_VERSION, &file));
+    for (const stored_field *f = model_fields; f < model_fields + model_field_count; f++)
+        expect_ok(store_put(file, f->name, f->type, (store_shape){0}, (char *)&model + f->offset, 0));
+    expect_ok(store_write(file, "forged.h5"));
+    store_free(file);
+    const ggsd_status status = ggsd_model_load("forged.h5", &loaded);
+    assert_null(loaded);
+    return status;
+}
+
+static void a_file_with_impossible_settings_is_refused(void **state) {
+    void *scratch = NULL;
+    assert_int_equal(enter_scratch(&scratch), 0);
+    const ggsd_model *good = *state;
+    ggsd_model bad[4] = {*good, *good, *good, *good};
+    bad[0].denoiser.k = 1000;
+    bad[1].denoiser.heads = 3;
+    bad[2].decode.churn = NAN;
+    const char *const causes[] = {"k is out of range", "heads", "churn is out of range", "size_counts"};
+    for (size_t i = 0; i < COUNT_OF(bad); i++)
+        expect_failure(load_fields(bad[i]), GGSD_ERROR_FORMAT, causes[i]);
+    assert_int_equal(leave_scratch(&scratch), 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(threads_batches_and_calls_change_no_sample),
+        cmocka_unit_test(sizes_follow_the_training_set),
+        cmocka_unit_test(impossible_options_are_refused),
+        cmocka_unit_test(a_loaded_model_is_the_saved_one),
+        cmocka_unit_test(a_file_with_impossible_settings_is_refused),
+    };
+    return cmocka_run_group_tests(tests, train_once, free_model);
+}
