@@ -94,7 +94,7 @@ GGSD_API size_t ggsd_graph_set_count(const ggsd_graph_set *set);
 GGSD_API const ggsd_graph *ggsd_graph_set_get(const ggsd_graph_set *set, size_t index);
 
 /* Draws `count` graphs of the benchmark family "planar", "sbm", "tree" or "community". Graph i
- * depends only on the family, the seed and i. */
+ * depends only on the family, the seed and i. More than a million is GGSD_ERROR_LIMIT. */
 GGSD_API ggsd_status ggsd_graph_set_generate(const char *family, size_t count, uint64_t seed,
                                              ggsd_graph_set **set);
 
@@ -216,11 +216,26 @@ typedef struct ggsd_sample_options {
     uint32_t denoiser_steps;  /* 0: the model's own */
     uint32_t predictor_steps; /* 0: the model's own */
     uint32_t unconstrained;   /* non-zero: never reject or repair a sample */
+
+    /* Conditioning. Graph i of the stream takes after donor i % count of `like`, and has its node
+     * count unless `nodes` is given. The sampler copies all that it needs of these. */
+    const ggsd_graph_set *like;
+    uint32_t like_eigenvalues; /* non-zero: take the donor's eigenvalues */
+    /* The donor's eigenvectors to take, counting from 0 in the order of ggsd_graph_spectrum. Node j
+     * of a sample then stands for node j of its donor. */
+    const uint32_t *like_eigenvectors;
+    size_t like_eigenvector_count;
+    /* Eigenvalues to take instead of a donor's: the model's k, as ggsd_graph_spectrum gives them. */
+    const double *eigenvalues;
+    size_t eigenvalue_count;
+    /* Completion. The first nodes of graph i have exactly the edges of graph i % count of `keep`
+     * among them, and the rest is generated. It does not combine with like_eigenvectors. */
+    const ggsd_graph_set *keep;
 } ggsd_sample_options;
 
 GGSD_API void ggsd_sample_options_init(ggsd_sample_options *options, size_t struct_size);
 
-/* `model` must outlive the sampler. */
+/* `model` must outlive the sampler. A request that doesn't fit it is GGSD_ERROR_ARGUMENT. */
 GGSD_API ggsd_status ggsd_sampler_new(const ggsd_model *model, const ggsd_sample_options *options,
                                       ggsd_sampler **sampler);
 GGSD_API void ggsd_sampler_free(ggsd_sampler *sampler);
