@@ -56,6 +56,8 @@ def main():
         ("predictor", sketch.Predictor, sketch.predictor_loss),
     ]:
         steps = model[name]["training_steps"]
+        if not steps:
+            continue
         size = model[name]["training_examples"] // steps
         data = FixedBatch([x.to(device) for x in spectra.batch(size)])
         with torch.device(device):
