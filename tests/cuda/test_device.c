@@ -3,6 +3,7 @@
 
 #include "model/device.h"
 #include "nn/runner.h"
+#include "nn/shape.h"
 
 static char notice[MESSAGE_BYTES];
 
@@ -71,14 +72,14 @@ static void wrong_results_are_caught(void **state) {
     assert_unusable(GGSD_ERROR_DEVICE, "self-check: norm's output");
     stand_in.wrong_replays = true;
     assert_unusable(GGSD_ERROR_DEVICE, "self-check");
-    const char *const kernels[][2] = {{"keys_usual", "near_attention"},
-                                      {"attend_any", "near_attention"},
-                                      {"shape_pairs", "shape"},
-                                      {"copy_rows", "rows"},
-                                      {"muon_shrink", "optimiser"}};
-    for (size_t k = 0; k < COUNT_OF(kernels); k++) {
-        stand_in.skipped_kernel = kernels[k][0];
-        assert_unusable(GGSD_ERROR_DEVICE, kernels[k][1]);
+}
+
+static void the_self_check_needs_every_kernel(void **state) {
+    (void)state;
+    assert_true(stand_in_kernels() > NN_OPS);
+    for (int kernel = 1; kernel <= stand_in_kernels(); kernel++) {
+        stand_in.skipped_kernel = kernel;
+        assert_refused("cuda", GGSD_ERROR_DEVICE, "self-check");
     }
 }
 
@@ -175,13 +176,43 @@ static void one_recording_serves_similar_batches(void **state) {
     gpu->close(gpu);
 }
 
+/* SHAPE lays its scratch memory out by the largest graph, which the span doesn't tell. */
+static void a_recording_is_not_used_for_larger_graphs(void **state) {
+    (void)state;
+    nn_device *gpu = opened("cuda", "cuda");
+    nn_program program;
+    nn_program_init(&program, false);
+    const nn_id out =
+        nn_keep(&program, nn_shape_of(&program, nn_input(&program, NN_PAIRS, 1)).graphs);
+    assert_ok(nn_program_finish(&program));
+    nn_runner runner;
+    assert_ok(nn_runner_init(&runner, &program, gpu, 0));
+    const int sizes[][2] = {{100, 28}, {64, 64}, {64, 64}, {100, 28}, {100, 28}};
+    for (size_t turn = 0; turn < COUNT_OF(sizes); turn++) {
+        const float *features = NULL;
+        nn_runner_restart(&runner);
+        for (int g = 0; g < 2; g++)
+            assert_ok(nn_runner_add(&runner, sizes[turn][g], 0, (nn_pair_list){0}));
+        assert_ok(nn_runner_start(&runner));
+        assert_ok(nn_runner_run(&runner, 0, &(nn_weights){0}, NULL));
+        assert_ok(nn_runner_read(&runner, out, &features));
+        for (int g = 0; g < 2; g++) /* every node is a component */
+            assert_float_equal(features[g * NN_SHAPE_GRAPH], logf((float)sizes[turn][g]), 1e-5);
+    }
+    nn_runner_clear(&runner);
+    nn_program_clear(&program);
+    gpu->close(gpu);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {TEST(names_pick_devices),
                                        TEST(what_is_missing_is_named),
                                        TEST(wrong_results_are_caught),
+                                       TEST(the_self_check_needs_every_kernel),
                                        TEST(graphs_and_cudnn_are_optional),
                                        TEST(a_failed_call_leaks_nothing),
                                        TEST(copies_outgrow_the_staging_memory),
-                                       TEST(one_recording_serves_similar_batches)};
+                                       TEST(one_recording_serves_similar_batches),
+                                       TEST(a_recording_is_not_used_for_larger_graphs)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,13 +9,15 @@ static struct {
 #define KERNEL_ENTRY(name)                                                                         \
     gpu_kernel name;                                                                               \
     void name(gpu_arguments arguments) {                                                           \
-        if (stand_in.skipped_kernel && !strcmp(stand_in.skipped_kernel, #name))                    \
+        if (stand_in.skipped_kernel == __COUNTER__ + 1)                                            \
             return;                                                                                \
         for (unsigned t = 0; t < running.threads; t++)                                             \
             name##_thread(&arguments, running.reversed ? running.threads - 1 - t : t);             \
     }
 
 #include "kernels/all.h"
+
+int stand_in_kernels(void) { return __COUNTER__; }
 
 typedef struct {
     gpu_kernel *kernel;

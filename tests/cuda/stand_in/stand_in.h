@@ -16,7 +16,7 @@ typedef struct {
     size_t memory; /* of the GPU */
     long fail_in;  /* the call that counts this down to 0 fails */
     bool wrong_products, wrong_norms, wrong_replays;
-    const char *skipped_kernel;
+    int skipped_kernel; /* from 1 to stand_in_kernels(), or 0 for none */
 
     size_t used, most_used;
     long objects; /* made and not yet destroyed */
@@ -27,6 +27,8 @@ typedef struct {
     (stand_in_state) { .gpus = 1, .major = 9, .multiprocessors = 8, .memory = (size_t)4 << 30 }
 
 extern stand_in_state stand_in;
+
+int stand_in_kernels(void);
 
 /* The contexts that this thread has pushed and not popped. */
 int stand_in_contexts(void);
