@@ -165,6 +165,8 @@ static ggsd_status run_call(gpu_lane *lane, const nn_context *context, const nn_
         return by_quads(lane, back ? copy_backward : copy_forward, &job, x);
     case NN_BLEND:
         return by_quads(lane, back ? blend_backward : blend_forward, &job, x);
+    case NN_IMPOSE:
+        return by_numbers(lane, impose_forward, &job, x);
     case NN_POOL:
         return back ? by_quads(lane, pool_backward, &job, x)
                     : mean_rows(lane, sum_source, &job, *x, data_as_gradient(*y));

@@ -64,6 +64,11 @@ KERNEL(op, blend_backward) {
     give(&job->in[1], row, col, scaled(mix[1], gradient));
 }
 
+KERNEL(op, impose_forward) {
+    const nn_tensor *from = &job->in[row_of(&job->in[2], row)[col] > 0.5F];
+    row_of(&job->out[0], row)[col] = row_of(from, row)[col];
+}
+
 KERNEL(op, pool_backward) {
     const nn_tensor *x = &job->in[0];
     const int g = graph_of(job, x, row);

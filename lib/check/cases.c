@@ -27,6 +27,7 @@ size_t check_cases(check_sizes sizes, check_case *cases) {
         {NN_NORM, {pairs(d), graphs(2 * d)}, .out = {pairs(d)}},
         {NN_COPY, {pairs(cols)}, .out = {pairs(cols)}},
         {NN_BLEND, {y, y, graphs(2)}, .out = {y}},
+        {NN_IMPOSE, {y, y, {NN_NODES, k, CHECK_BITS}}, .out = {y}},
         {NN_POOL, {pairs(cols)}, .out = {graphs(cols)}},
         {NN_POOL, {nodes(d)}, .out = {graphs(d)}},
         {NN_SPREAD, {pairs(cols), graphs(cols)}, .out = {pairs(cols)}},

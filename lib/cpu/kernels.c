@@ -30,6 +30,7 @@ const cpu_table CPU_TABLE = {
             [NN_NORM] = {norm_forward, norm_backward},
             [NN_COPY] = {copy_forward, copy_backward},
             [NN_BLEND] = {blend_forward, blend_backward},
+            [NN_IMPOSE] = {impose_forward, NULL},
             [NN_POOL] = {pool_forward, pool_backward},
             [NN_SPREAD] = {spread_forward, spread_backward},
             [NN_CENTRE] = {centre_forward, centre_backward},

@@ -27,6 +27,8 @@ typedef enum {
     NN_COPY,
     /* in: x, y, mix [G, 2]. out = mix[0] x + mix[1] y. */
     NN_BLEND,
+    /* in: x, given, mask of 0 and 1, all alike. out = given where mask is 1, and x elsewhere. */
+    NN_IMPOSE,
     /* in: x. out [G] = the mean of each graph's rows, or 0 if it has none. */
     NN_POOL,
     /* in: x, context [G]. out = x + context[g(r)]. */

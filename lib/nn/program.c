@@ -7,25 +7,26 @@
 #include <stdio.h>
 
 const nn_op_traits nn_traits[NN_OPS] = {
-    [NN_LINEAR] = {"linear", 0x3f, .residual = true},
-    [NN_NORM] = {"norm", 0x3},
-    [NN_COPY] = {"copy", 0x1},
-    [NN_BLEND] = {"blend", 0x3},
-    [NN_POOL] = {"pool", 0x1},
-    [NN_SPREAD] = {"spread", 0x3, .residual = true},
-    [NN_CENTRE] = {"centre", 0x1},
-    [NN_NEAR_ATTENTION] = {"near_attention", 0x7},
-    [NN_SIGN_BLIND] = {"sign_blind", 0xd},
-    [NN_SKEW] = {"skew", 0x1},
-    [NN_MOVE] = {"move", 0x2f, .residual = true},
-    [NN_GATHER] = {"gather", 0x1},
-    [NN_ENDS] = {"ends", 0x3, .residual = true},
-    [NN_PATHS] = {"paths", 0x1},
-    [NN_SHAPE] = {"shape", 0},
-    [NN_NOISE] = {"noise", 0},
-    [NN_DRAW] = {"draw", 0},
-    [NN_SQUARED_ERROR] = {"squared_error", 0x1, .loss = true},
-    [NN_CROSS_ENTROPY] = {"cross_entropy", 0x1, .loss = true},
+    [NN_LINEAR] = {.name = "linear", .differentiable = 0x3f, .residual = true},
+    [NN_NORM] = {.name = "norm", .differentiable = 0x3},
+    [NN_COPY] = {.name = "copy", .differentiable = 0x1},
+    [NN_BLEND] = {.name = "blend", .differentiable = 0x3},
+    [NN_IMPOSE] = {.name = "impose"},
+    [NN_POOL] = {.name = "pool", .differentiable = 0x1},
+    [NN_SPREAD] = {.name = "spread", .differentiable = 0x3, .residual = true},
+    [NN_CENTRE] = {.name = "centre", .differentiable = 0x1},
+    [NN_NEAR_ATTENTION] = {.name = "near_attention", .differentiable = 0x7},
+    [NN_SIGN_BLIND] = {.name = "sign_blind", .differentiable = 0xd},
+    [NN_SKEW] = {.name = "skew", .differentiable = 0x1},
+    [NN_MOVE] = {.name = "move", .differentiable = 0x2f, .residual = true},
+    [NN_GATHER] = {.name = "gather", .differentiable = 0x1},
+    [NN_ENDS] = {.name = "ends", .differentiable = 0x3, .residual = true},
+    [NN_PATHS] = {.name = "paths", .differentiable = 0x1},
+    [NN_SHAPE] = {.name = "shape"},
+    [NN_NOISE] = {.name = "noise"},
+    [NN_DRAW] = {.name = "draw"},
+    [NN_SQUARED_ERROR] = {.name = "squared_error", .differentiable = 0x1, .loss = true},
+    [NN_CROSS_ENTROPY] = {.name = "cross_entropy", .differentiable = 0x1, .loss = true},
 };
 
 void nn_program_init(nn_program *p, bool training) {
@@ -132,6 +133,10 @@ nn_id nn_norm(nn_program *p, nn_id x, nn_id film) {
 
 nn_id nn_blend(nn_program *p, nn_id x, nn_id y, nn_id mix) {
     return apply_like(p, x, (nn_step){.op = NN_BLEND, .in = {x, y, mix}});
+}
+
+nn_id nn_impose(nn_program *p, nn_id x, nn_id given, nn_id mask) {
+    return apply_like(p, x, (nn_step){.op = NN_IMPOSE, .in = {x, given, mask}});
 }
 
 nn_id nn_pool(nn_program *p, nn_id x) {

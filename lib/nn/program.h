@@ -10,7 +10,7 @@
 
 /* A tensor of a program. */
 typedef int nn_id;
-enum { NN_NONE = 0, NN_MAX_STAGES = 4 };
+enum { NN_NONE = 0, NN_MAX_STAGES = 6 };
 
 typedef struct {
     nn_domain domain;
@@ -84,6 +84,7 @@ typedef struct {
 /* nn/ops.h defines these. */
 nn_id nn_norm(nn_program *p, nn_id x, nn_id film);
 nn_id nn_blend(nn_program *p, nn_id x, nn_id y, nn_id mix);
+nn_id nn_impose(nn_program *p, nn_id x, nn_id given, nn_id mask);
 nn_id nn_pool(nn_program *p, nn_id x);
 nn_id nn_spread(nn_program *p, nn_id x, nn_id context);
 nn_id nn_centre(nn_program *p, nn_id x);

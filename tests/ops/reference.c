@@ -97,6 +97,8 @@ static real blend(evaluation *e, int r, int c) {
     return plus(times(in(e, 2, 0, 0), in(e, 0, r, c)), times(in(e, 2, 0, 1), in(e, 1, r, c)));
 }
 
+static real impose(evaluation *e, int r, int c) { return in(e, in(e, 2, r, c).value > 0.5, r, c); }
+
 static real pool(evaluation *e, int r, int c) {
     const int rows = rows_of(e, &e->call->in[0]);
     real mean = constant(0);
@@ -269,7 +271,8 @@ static void evaluate_graph(evaluation *e) {
                                                  [NN_NORM] = norm,
                                                  [NN_COPY] = copy,
                                                  [NN_BLEND] = blend,
-                                                 [NN_POOL] = pool,
+                                                 [NN_IMPOSE] = impose,
+[NN_POOL] = pool,
                                                  [NN_SPREAD] = spread,
                                                  [NN_CENTRE] = centre,
                                                  [NN_SIGN_BLIND] = sign_blind,

@@ -113,6 +113,14 @@ static void blend_backward(const nn_context *context, const nn_call *call) {
     }
 }
 
+static void impose_forward(const nn_context *context, const nn_call *call) {
+    const nn_tensor x = call->in[0], given = call->in[1], mask = call->in[2], out = call->out[0];
+    for (int r = 0; r < context->batch.rows[x.domain]; r++)
+        EACH_VECTOR(c, x.cols) {
+            store(row_of(&out, r) + c, pick(load(row_of(&mask, r) + c) > 0.5F, load(row_of(&given, r) + c), load(row_of(&x, r) + c)));
+        }
+}
+
 /* `values` is x's data or gradient. */
 INLINE vec sum_rows(const nn_context *context, const nn_tensor *x, const float *values, int graph,
                     int col) {
