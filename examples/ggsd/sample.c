@@ -1,4 +1,5 @@
 #include "command.h"
+#include "conditions.h"
 #include "output.h"
 
 static struct {
@@ -6,6 +7,7 @@ static struct {
     uint64_t seed;
     uint32_t count, nodes, threads, batch, denoiser_steps, predictor_steps;
     bool unconstrained;
+    condition_arguments conditions;
 } given;
 
 static const argument ARGUMENTS[] = {
@@ -13,6 +15,15 @@ static const argument ARGUMENTS[] = {
     COUNT_ARGUMENT(given.count),
     OUTPUT_ARGUMENT(given.output, "OUT", "the extension picks the format"),
     {"--nodes", NULL, "N", "nodes in each graph (default: as in training)", .count = &given.nodes},
+    {"--like", NULL, "DONOR",
+     "graphs to take after, in turn, in their:", .text = &given.conditions.like},
+    {"--eigenvalues", .help = "eigenvalues", .flag = &given.conditions.eigenvalues},
+    {"--eigenvectors", NULL, "K", "first K eigenvectors, or those like 1,3 or 2-4",
+     .text = &given.conditions.eigenvectors},
+    {"--eigenvalue-list", NULL, "A,B,...", "ask for these eigenvalues",
+     .text = &given.conditions.eigenvalue_list},
+    {"--keep", NULL, "SUBGRAPH", "generate the rest of a graph around these",
+     .text = &given.conditions.keep},
     {"--unconstrained", .help = "never reject or repair a sample", .flag = &given.unconstrained},
     {"--denoiser-steps", NULL, "N", "steps for a spectrum (default: the model's)",
      .count = &given.denoiser_steps},
@@ -38,33 +49,42 @@ static ggsd_status draw(const ggsd_model *model, ggsd_graph_set *graphs) {
     options.predictor_steps = given.predictor_steps;
     options.unconstrained = given.unconstrained;
 
+    conditions held = {0};
     ggsd_sampler *sampler = NULL;
-    ggsd_status status = ggsd_sampler_new(model, &options, &sampler);
+    ggsd_status status = conditions_read(&given.conditions, &held, &options);
     if (status == GGSD_OK)
-        status = ggsd_sampler_draw(sampler, given.count, graphs);
+        status = reported(ggsd_sampler_new(model, &options, &sampler));
+    conditions_clear(&held);
+    if (status == GGSD_OK)
+        status = reported(ggsd_sampler_draw(sampler, given.count, graphs));
     ggsd_sampler_free(sampler);
     return status;
 }
 
 static ggsd_status run_sample(void) {
     ggsd_status status = check_output(given.output, GGSD_FILE_GRAPHS, given.model, NULL);
+    if (status == GGSD_OK)
+        status = check_output(given.output, GGSD_FILE_GRAPHS, given.conditions.like,
+                              given.conditions.keep);
     if (status != GGSD_OK)
         return status;
     ggsd_model *model = NULL;
     ggsd_graph_set *graphs = NULL;
-    status = ggsd_model_load(given.model, &model);
+    status = reported(ggsd_model_load(given.model, &model));
     if (status == GGSD_OK)
-        status = ggsd_graph_set_new(&graphs);
+        status = reported(ggsd_graph_set_new(&graphs));
     if (status == GGSD_OK)
         status = draw(model, graphs);
     if (status == GGSD_OK)
-        status = ggsd_graph_set_write(graphs, given.output);
+        status = reported(ggsd_graph_set_write(graphs, given.output));
     ggsd_graph_set_free(graphs);
     ggsd_model_free(model);
-    return reported(status);
+    return status;
 }
 
-const command sample_command = {"sample", "Draw new graphs from a model",
-                                "  ggsd sample model.h5 -n 100 -o new.g6\n"
-                                "  ggsd sample model.h5 -n 10 -o large.s6 --nodes 96 --seed 7\n",
-                                ARGUMENTS, run_sample};
+const command sample_command = {
+    "sample", "Draw new graphs from a model",
+    "  ggsd sample model.h5 -n 100 -o new.g6\n"
+    "  ggsd sample model.h5 -n 10 -o large.s6 --nodes 96 --seed 7\n"
+    "  ggsd sample model.h5 -n 10 -o alike.g6 --like donor.g6 --eigenvalues\n",
+    ARGUMENTS, run_sample};

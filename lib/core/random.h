@@ -19,7 +19,8 @@ typedef enum {
     RANDOM_VALIDATION,
     RANDOM_SAMPLE,
     RANDOM_SCORE,
-    RANDOM_CANDIDATES
+    RANDOM_CANDIDATES,
+    RANDOM_PLACEMENT
 } random_purpose;
 
 PORTABLE philox4x32_ctr_t random_block(uint64_t key, uint64_t high, uint64_t low) {

@@ -15,6 +15,21 @@ void denoiser_encode_times(float t, float values_t, float *time, float *to_clean
     to_clean[1] = -sinf(angle_at(t));
 }
 
+void standardise_values(const denoiser_config *config, int nodes, const float *values, float *out) {
+    for (int c = 0; c < (int)config->k; c++)
+        out[c] = c < nodes - 1
+                     ? (logf(values[c] + EIGENVALUE_FLOOR) - config->mean[c]) / config->spread[c]
+                     : 0.0F;
+}
+
+void restore_values(const denoiser_config *config, int nodes, const float *standard, float *out) {
+    for (int c = 0; c < (int)config->k; c++) {
+        const float value =
+            expf(standard[c] * config->spread[c] + config->mean[c]) - EIGENVALUE_FLOOR;
+        out[c] = c < nodes - 1 ? fminf(fmaxf(value, 0.0F), (float)nodes) : 0.0F;
+    }
+}
+
 spectrum_tensors spectrum_noise(nn_program *p, nn_id round, int k) {
     const nn_id vectors = nn_centre(p, nn_noise(p, round, NN_NODES, k));
     return (spectrum_tensors){vectors, nn_noise(p, round, NN_GRAPHS, k)};
@@ -59,7 +74,7 @@ spectrum_tensors denoise(nn_program *p, const denoiser_config *config, denoiser_
                          spectrum_tensors noisy) {
     const int d = (int)config->width;
     const nn_id z = noisy.vectors;
-    state s = {NN_NONE};
+    state s = {.velocity = NN_NONE};
     const nn_id told = nn_linear(p, "setting", .in = {noisy.values, setting.time, setting.size},
                                  .cols = d, .activation = NN_SILU);
     s.context = nn_linear(p, "context", .in = {told}, .cols = d);

@@ -38,6 +38,10 @@ void denoiser_encode_times(float t, float values_t, float *time, float *to_clean
 spectrum_tensors denoise(nn_program *p, const denoiser_config *config, denoiser_setting setting,
                          spectrum_tensors noisy);
 
+/* Eigenvalues as they are diffused, and back. Those that a graph of `nodes` lacks are 0. */
+void standardise_values(const denoiser_config *config, int nodes, const float *values, float *out);
+void restore_values(const denoiser_config *config, int nodes, const float *standard, float *out);
+
 /* Noise for a spectrum. Eigenvectors sum to zero, so theirs does too. */
 spectrum_tensors spectrum_noise(nn_program *p, nn_id round, int k);
 

@@ -1,6 +1,5 @@
 #include "diffusion/loss.h"
 
-#include "core/knob.h"
 #include "core/random.h"
 
 #include <string.h>
@@ -52,10 +51,8 @@ static ggsd_status add_example(const objective *self, nn_runner *runner, const e
 
     memcpy(nn_runner_rows(runner, loss->vectors.clean), e->spectrum.vectors,
            (size_t)nodes * k * sizeof(float));
-    float *values = nn_runner_rows(runner, loss->values.clean);
-    for (int c = 0; c < k && c < nodes - 1; c++)
-        values[c] =
-            (logf(e->spectrum.values[c] + EIGENVALUE_FLOOR) - config->mean[c]) / config->spread[c];
+    standardise_values(config, nodes, e->spectrum.values,
+                       nn_runner_rows(runner, loss->values.clean));
     return GGSD_OK;
 }
 

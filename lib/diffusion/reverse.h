@@ -10,20 +10,35 @@ typedef struct {
     float churn; /* the share of the eigenvectors' noise that each step replaces */
 } reverse_schedule;
 
+/* The inputs of one part of a spectrum. */
+typedef struct {
+    nn_id state, advance;
+    nn_id given, mask, to_noisy;
+} reversed_part;
+
 typedef struct {
     nn_program program;
     const denoiser_config *config;
     denoiser_setting setting;
-    spectrum_tensors state, advance;
+    reversed_part vectors, values;
     nn_id round, refresh;
 } reverse_process;
+
+/* A spectrum to draw. What is given is imposed at every step, with that step's noise (RePaint). All
+ * orders of one call give the same parts. */
+typedef struct {
+    uint64_t key;
+    spectrum result;           /* its node count and memory are the caller's */
+    const float *values;       /* [k], or NULL */
+    const float *vectors;      /* [nodes, k], or NULL */
+    const bool *given_vectors; /* [k]: the columns of `vectors` that count */
+} spectrum_order;
 
 /* `config` must outlive the process. Clear its program afterwards, even after a failure. */
 ggsd_status reverse_process_init(reverse_process *process, const denoiser_config *config);
 
-/* Fills in `count` spectra, whose node counts and memory are given. */
 ggsd_status draw_spectra(const reverse_process *process, reverse_schedule schedule,
-                         const nn_weights *weights, nn_runner *runner, const uint64_t *keys,
-                         const spectrum *spectra, size_t count);
+                         const nn_weights *weights, nn_runner *runner, const spectrum_order *orders,
+                         size_t count);
 
 #endif

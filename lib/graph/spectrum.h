@@ -2,6 +2,8 @@
 #ifndef GGSD_GRAPH_SPECTRUM_H
 #define GGSD_GRAPH_SPECTRUM_H
 
+#include <stddef.h>
+
 enum { SPECTRUM_MAX_K = 64 };
 
 /* Only the first nodes - 1 of the k eigenpairs exist; the rest are 0. */
@@ -10,5 +12,17 @@ typedef struct {
     float *values;  /* [k] */
     float *vectors; /* [nodes, k], scaled by sqrt(nodes) so that entries have variance 1 */
 } spectrum;
+
+/* The floats that a spectrum takes. The networks take a graph without nodes for one with one. */
+static inline size_t spectrum_floats(size_t nodes, size_t k) {
+    return ((nodes ? nodes : 1) + 1) * k;
+}
+
+/* Takes that many from `*memory`. */
+static inline spectrum spectrum_carve(float **memory, size_t nodes, size_t k) {
+    const spectrum carved = {nodes ? (int)nodes : 1, *memory, *memory + k};
+    *memory += spectrum_floats(nodes, k);
+    return carved;
+}
 
 #endif

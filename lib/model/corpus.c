@@ -1,10 +1,14 @@
 #include "model/corpus.h"
 
-#include "core/knob.h"
 #include "core/memory.h"
 #include "spectral/spectral.h"
 
 enum { FEWEST_TO_SPLIT = 10, HELD_OUT_ONE_IN = 10, MOST_HELD_OUT = 1000 };
+
+enum { TRAINING_VARIANTS = 64, HELD_OUT_VARIANTS = 8 };
+
+/* The spread of the logarithms of the random edge weights. A graph's first variant has none. */
+#define MOST_JITTER 0.35
 
 /* Encoding costs about nodes^3; these are a second's work and a twentieth of one. */
 #define ENCODING_BUDGET 4e9
@@ -15,7 +19,20 @@ static double encoding_cost(const ggsd_graph *graph) {
     return size * size * size;
 }
 
-static int network_nodes(const ggsd_graph *graph) { return (int)MAX(graph->nodes, 1); }
+ggsd_status encode_for_networks(const ggsd_graph *graph, size_t k, random_stream *random,
+                                double jitter, spectrum out) {
+    const size_t entries = graph->nodes * k;
+    double *values = NEW(double, k + entries);
+    if (!values)
+        return FAIL_MEMORY();
+    const ggsd_status status = spectral_encode(graph, k, random, jitter, values, values + k);
+    for (size_t i = 0; i < k; i++)
+        out.values[i] = (float)values[i];
+    for (size_t i = 0; i < entries; i++)
+        out.vectors[i] = (float)(values[k + i] * sqrt((double)graph->nodes));
+    free(values);
+    return status;
+}
 
 static ggsd_status corpus_init(corpus *c, const ggsd_graph *const *graphs, size_t count, size_t k,
                                size_t most_variants, uint64_t key) {
@@ -25,20 +42,17 @@ static ggsd_status corpus_init(corpus *c, const ggsd_graph *const *graphs, size_
     double cost = 0;
     for (size_t g = 0; g < count; g++) {
         c->graphs[g] = graphs[g];
-        c->nodes += (size_t)network_nodes(graphs[g]);
+        c->nodes += MAX(graphs[g]->nodes, 1);
         cost += encoding_cost(graphs[g]);
     }
-    c->variants =
-        (size_t)fmax(fmin(KNOB("EBUDGET", 1) * ENCODING_BUDGET / cost, (double)most_variants), 1);
+    c->variants = (size_t)fmax(fmin(ENCODING_BUDGET / cost, (double)most_variants), 1);
     c->spectra = NEW(spectrum, c->variants * count);
     c->numbers = NEW(float, c->variants *(c->nodes + count) * k);
     if (!c->spectra || !c->numbers)
         return FAIL_MEMORY();
     float *next = c->numbers;
-    for (size_t s = 0; s < c->variants * count; s++) {
-        c->spectra[s] = (spectrum){network_nodes(graphs[s % count]), next, next + k};
-        next += ((size_t)c->spectra[s].nodes + 1) * k;
-    }
+    for (size_t s = 0; s < c->variants * count; s++)
+        c->spectra[s] = spectrum_carve(&next, graphs[s % count]->nodes, k);
     return GGSD_OK;
 }
 
@@ -59,10 +73,11 @@ ggsd_status corpus_split(const ggsd_graph_set *graphs, const ggsd_graph_set *val
     const ggsd_graph *const *checked =
         validation ? (const ggsd_graph *const *)validation->graphs : order;
     const size_t checked_count = validation ? validation->count : spared ? spared : count;
-    ggsd_status status = corpus_init(train, order + spared, count - spared, k, KNOB("VARIANTS", 64),
+    ggsd_status status = corpus_init(train, order + spared, count - spared, k, TRAINING_VARIANTS,
                                      random_bits64(&random));
     if (status == GGSD_OK)
-        status = corpus_init(held_out, checked, checked_count, k, 8, random_bits64(&random));
+        status = corpus_init(held_out, checked, checked_count, k, HELD_OUT_VARIANTS,
+                             random_bits64(&random));
     free((void *)order);
     return status;
 }
@@ -83,22 +98,10 @@ static ggsd_status encode_one(void *context, size_t index, size_t thread) {
     (void)thread;
     const corpus *c = ((const encoding *)context)->corpus;
     index += ((const encoding *)context)->first;
-    const ggsd_graph *graph = c->graphs[index % c->count];
-    const size_t k = c->k, entries = graph->nodes * k;
-    double *values = NEW(double, k + entries);
-    if (!values)
-        return FAIL_MEMORY();
     random_stream random = random_start(c->key, RANDOM_SPECTRUM, index);
-    const double jitter =
-        index < c->count ? 0
-                         : KNOB("JITTER", 0.35) * pow(random_uniform(&random), KNOB("JPOW", 0.5));
-    const ggsd_status status = spectral_encode(graph, k, &random, jitter, values, values + k);
-    for (size_t i = 0; i < k; i++)
-        c->spectra[index].values[i] = (float)fmax(values[i], 0);
-    for (size_t i = 0; i < entries; i++)
-        c->spectra[index].vectors[i] = (float)(values[k + i] * sqrt((double)graph->nodes));
-    free(values);
-    return status;
+    const double jitter = index < c->count ? 0 : MOST_JITTER * sqrt(random_uniform(&random));
+    return encode_for_networks(c->graphs[index % c->count], c->k, &random, jitter,
+                               c->spectra[index]);
 }
 
 ggsd_status corpus_encode_some(corpus *c, thread_pool *pool, size_t *done) {

@@ -3,7 +3,12 @@
 #define GGSD_MODEL_CORPUS_H
 
 #include "core/pool.h"
+#include "core/random.h"
 #include "nn/objective.h"
+
+/* spectral_encode, into the form that the networks take. */
+ggsd_status encode_for_networks(const ggsd_graph *graph, size_t k, random_stream *random,
+                                double jitter, spectrum out);
 
 /* Each graph is encoded several times with random edge weights, which keeps the networks from
  * learning its spectrum by heart. */

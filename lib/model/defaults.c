@@ -1,4 +1,3 @@
-#include "core/knob.h"
 #include "core/memory.h"
 #include "graph/graph.h"
 #include "model/trainer.h"
@@ -13,18 +12,15 @@ ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs) {
         model->edges += graphs->graphs[g]->edges;
     }
     model->graphs = graphs->count;
-    model->denoiser = (denoiser_config){.k = KNOB("K", 4),
-                                        .width = KNOB("DW", 64),
-                                        .layers = KNOB("DL", 6),
-                                        .heads = 4,
-                                        .sizes = sizes};
+    model->denoiser =
+        (denoiser_config){.k = 4, .width = 64, .layers = 6, .heads = 4, .sizes = sizes};
     model->predictor = (predictor_config){
-        .width = KNOB("PW", 32),
-        .node_width = KNOB("NW", 32),
-        .layers = KNOB("PL", 5),
+        .width = 32,
+        .node_width = 32,
+        .layers = 5,
         .edges_per_node = fmaxf((float)model->edges / (float)MAX(model->nodes, 1), 0.25F)};
     model->reverse = (reverse_schedule){.steps = 32, .churn = 0.3F};
-    model->decode = (decode_schedule){.steps = 32, .churn = 0.5F, .blur = 0.4F};
+    model->decode = (decode_schedule){.steps = 32, .churn = 0.5F};
     TRY(model_build(model));
     for (size_t g = 0; g < graphs->count; g++)
         model->size_counts[graphs->graphs[g]->nodes]++;
@@ -41,22 +37,13 @@ ggsd_status calibrate_model(ggsd_model *model, const corpus *train) {
         examples[count] = corpus_example(train, train->key, count, false);
         nodes += examples[count].spectrum.nodes;
     }
-    TRY(predictor_calibrate(&model->predictor, examples, count, model->decode.blur,
-                            &model->edge_recall));
-    model->predictor.neighbours = KNOB("NB", model->predictor.neighbours);
-    return GGSD_OK;
+    return predictor_calibrate(&model->predictor, examples, count, &model->edge_recall);
 }
 
 learner_recipe choose_recipe(network_id network) {
     if (network == DENOISER)
-        return (learner_recipe){.batch_nodes = KNOB("DB", 2048),
-                                .check_interval = 100,
-                                .rate = KNOB("DLR", 3e-3),
-                                .decay = KNOB("DWD", 0.1),
-                                .share = KNOB("DSHARE", 0.3)};
-    return (learner_recipe){.batch_nodes = KNOB("PB", 512),
-                            .check_interval = 400,
-                            .rate = KNOB("PLR", 3e-3),
-                            .decay = KNOB("PWD", 0.1),
-                            .share = 1 - KNOB("DSHARE", 0.3)};
+        return (learner_recipe){
+            .batch_nodes = 2048, .check_interval = 100, .rate = 3e-3F, .decay = 0.1F};
+    return (learner_recipe){
+        .batch_nodes = 512, .check_interval = 400, .rate = 3e-3F, .decay = 0.1F};
 }

@@ -1,10 +1,18 @@
 #include "model/learner.h"
 
-#include "core/knob.h"
 #include "core/memory.h"
 #include "core/random.h"
 
-enum { WARM_UP_STEPS = 30, LARGEST_BATCH = 256, CHECK_ONE_IN = 12 };
+enum {
+    WARM_UP_STEPS = 30,
+    LARGEST_BATCH = 256,
+    CHECK_ONE_IN = 12,
+    PATIENT_CHECKS = 4,
+    STALLED_PRICE = 6
+};
+
+/* The rate falls to zero over this last share of the run. */
+#define COOL_DOWN 0.625
 
 ggsd_status learner_init(learner *l, const objective *goal, learner_recipe recipe,
                          const corpus *train, nn_device *device, uint64_t key,
@@ -121,15 +129,24 @@ static ggsd_status run_examples(learner *l, thread_pool *pool, const corpus *sou
     return pool_run(pool, l->lane_count, run_lane, &(pass){l, learning, NULL});
 }
 
+/* A network that has stopped improving pays more for its steps, which leaves the other one the
+ * time. */
+static uint64_t price_of_work(const learner *l) {
+    const uint64_t stalled_for = l->result->total_steps - l->result->steps;
+    return stalled_for > MAX(PATIENT_CHECKS * l->recipe.check_interval, l->result->total_steps / 5)
+               ? STALLED_PRICE
+               : 1;
+}
+
 ggsd_status learner_step(learner *l, thread_pool *pool, const corpus *train, double done) {
     TRY(run_examples(l, pool, train, true));
     for (size_t lane = 0; lane < l->lane_count; lane++)
-        l->work += l->lanes[lane].work;
+        l->work += l->lanes[lane].work * price_of_work(l);
     l->result->total_examples += l->batch;
     const uint64_t step = ++l->result->total_steps;
-    const double pace = fmin(fmin((double)step / WARM_UP_STEPS, 1), KNOB("COOL", 1.6) * (1 - done));
-    const double averaging =
-        fmax(KNOB("EMA", 0.002), KNOB("EMAN", 9) / ((double)step + KNOB("EMAN", 9) - 1));
+    const double pace = fmin(fmin((double)step / WARM_UP_STEPS, 1), (1 - done) / COOL_DOWN);
+    /* The average spans the last ninth of the steps, or the last 500. */
+    const double averaging = fmax(9 / ((double)step + 8), 0.002);
     float norm = 0;
     return nn_optimiser_step(&l->optimiser, pool, step, l->recipe.rate * (float)pace,
                              l->recipe.decay, (float)averaging, &norm);
@@ -140,15 +157,12 @@ static ggsd_status publish(learner *l) {
     return nn_optimiser_read(&l->optimiser, NN_AVERAGE, l->result->weights);
 }
 
-#include <stdio.h>
 ggsd_status learner_validate(learner *l, thread_pool *pool, const corpus *held_out) {
     TRY(nn_weights_pack(&l->optimiser.average));
     TRY(run_examples(l, pool, held_out, false));
     double loss = 0;
     for (size_t lane = 0; lane < l->lane_count; lane++)
         loss += l->lanes[lane].loss;
-    if (KNOB("LOG", 0))
-        fprintf(stderr, "b%zu step %lu %.4f\n", l->batch, l->result->total_steps, loss);
     if (!isfinite(loss))
         return FAIL(GGSD_ERROR_NUMERIC, "training diverged: the validation loss is not finite");
     if (loss >= l->result->loss)

@@ -10,7 +10,6 @@ typedef struct {
     size_t batch_nodes;      /* about how many nodes a step sees */
     uint64_t check_interval; /* the steps between validations */
     float rate, decay;
-    float share; /* of the work, against the other network's */
 } learner_recipe;
 
 typedef struct {
@@ -25,7 +24,7 @@ typedef struct {
     learner_recipe recipe;
     trained_network *result;
     uint64_t key;
-    uint64_t work; /* multiply-adds so far: a clock that is the same in every run */
+    uint64_t work; /* what its steps have been charged: a clock that is the same in every run */
     nn_optimiser optimiser;
     size_t lane_count, batch, check_examples;
     learner_lane *lanes;

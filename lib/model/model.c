@@ -36,7 +36,7 @@ const stored_field model_fields[] = {
     FIELD("predictor/edges_per_node", F32, predictor.edges_per_node, 0.25, GGSD_MAX_SPECTRAL_NODES),
     FIELD("predictor/sampling_steps", U32, decode.steps, 1, MODEL_MOST_STEPS),
     FIELD("predictor/churn", F32, decode.churn, 0, 1),
-    FIELD("predictor/blur", F32, decode.blur, 0.01, 4),
+    FIELD("predictor/blur", F32, predictor.blur, 0.01, 4),
     COUNT("predictor/training_steps", networks[PREDICTOR].total_steps),
     COUNT("predictor/training_examples", networks[PREDICTOR].total_examples),
     COUNT("predictor/best_step", networks[PREDICTOR].steps),

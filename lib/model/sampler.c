@@ -1,16 +1,14 @@
-#include "core/knob.h"
 #include "core/memory.h"
 #include "core/options.h"
-#include "core/random.h"
 #include "graph/graph.h"
 #include "model/device.h"
-#include "model/model.h"
+#include "model/request.h"
 
 /* A lane takes a group of graphs through both stages. */
 typedef struct {
     nn_runner runners[NETWORKS];
-    uint64_t *keys[NETWORKS];
-    spectrum *spectra;
+    spectrum_order *spectra;
+    graph_order *graphs;
     float *numbers; /* the spectra's memory */
     size_t number_capacity;
 } sampler_lane;
@@ -19,8 +17,8 @@ struct ggsd_sampler {
     const ggsd_model *model;
     reverse_schedule reverse;
     decode_schedule decode;
-    uint64_t seed, next;
-    uint32_t nodes;
+    sample_request request;
+    uint64_t next;
     size_t most_in_group;
     nn_device *device;
     nn_weights weights[NETWORKS];
@@ -34,9 +32,6 @@ void ggsd_sample_options_init(ggsd_sample_options *options, size_t struct_size) 
 }
 
 static ggsd_status check_options(const ggsd_sample_options *options) {
-    if (options->nodes > GGSD_MAX_SPECTRAL_NODES)
-        return FAIL(GGSD_ERROR_LIMIT, "%u nodes were asked for; the most is %u", options->nodes,
-                    GGSD_MAX_SPECTRAL_NODES);
     const uint32_t steps = MAX(options->denoiser_steps, options->predictor_steps);
     if (steps > MODEL_MOST_STEPS)
         return FAIL(GGSD_ERROR_LIMIT, "%u sampling steps were asked for; the most is %d", steps,
@@ -48,24 +43,18 @@ static ggsd_status lane_init(const ggsd_sampler *sampler, size_t index) {
     const nn_program *programs[NETWORKS] = {&sampler->model->process.program,
                                             &sampler->model->decoder.program};
     sampler_lane *lane = &sampler->lanes[index];
-    for (network_id n = 0; n < NETWORKS; n++) {
+    for (network_id n = 0; n < NETWORKS; n++)
         TRY(nn_runner_init(&lane->runners[n], programs[n], sampler->device, index));
-        if (!(lane->keys[n] = NEW(uint64_t, sampler->most_in_group)))
-            return FAIL_MEMORY();
-    }
-    lane->spectra = NEW(spectrum, sampler->most_in_group);
-    return lane->spectra ? GGSD_OK : FAIL_MEMORY();
+    lane->spectra = NEW(spectrum_order, sampler->most_in_group);
+    lane->graphs = NEW(graph_order, sampler->most_in_group);
+    return lane->spectra && lane->graphs ? GGSD_OK : FAIL_MEMORY();
 }
 
 static ggsd_status sampler_init(ggsd_sampler *sampler, const ggsd_sample_options *options) {
     const ggsd_model *model = sampler->model;
-    sampler->seed = options->seed;
-    sampler->nodes = options->nodes;
+    TRY(request_init(&sampler->request, model, options));
     sampler->reverse = model->reverse;
     sampler->decode = model->decode;
-    sampler->reverse.churn = KNOB("DCHURN", model->reverse.churn);
-    sampler->decode.churn = KNOB("PCHURN", model->decode.churn);
-    sampler->decode.blur = KNOB("BLUR", model->decode.blur);
     if (options->denoiser_steps)
         sampler->reverse.steps = options->denoiser_steps;
     if (options->predictor_steps)
@@ -113,10 +102,9 @@ void ggsd_sampler_free(ggsd_sampler *sampler) {
         return;
     for (size_t index = 0; sampler->lanes && index < sampler->device->lanes; index++) {
         sampler_lane *lane = &sampler->lanes[index];
-        for (network_id n = 0; n < NETWORKS; n++) {
+        for (network_id n = 0; n < NETWORKS; n++)
             nn_runner_clear(&lane->runners[n]);
-            free(lane->keys[n]);
-        }
+        free(lane->graphs);
         free(lane->spectra);
         free(lane->numbers);
     }
@@ -124,22 +112,9 @@ void ggsd_sampler_free(ggsd_sampler *sampler) {
         nn_weights_clear(&sampler->weights[n]);
     if (sampler->device)
         sampler->device->close(sampler->device);
+    request_clear(&sampler->request);
     free(sampler->lanes);
     free(sampler);
-}
-
-/* The size of the stream's graph `index`, and its key for each network. */
-static int plan_graph(const ggsd_sampler *sampler, uint64_t index, uint64_t *keys) {
-    random_stream random = random_start(sampler->seed, RANDOM_SAMPLE, index);
-    for (network_id n = 0; n < NETWORKS; n++)
-        keys[n] = random_bits64(&random);
-    if (sampler->nodes)
-        return (int)sampler->nodes;
-    const uint64_t *counts = sampler->model->size_counts;
-    int nodes = 0;
-    for (uint64_t rank = random_below(&random, sampler->model->graphs); rank >= counts[nodes];)
-        rank -= counts[nodes++];
-    return nodes;
 }
 
 typedef struct {
@@ -153,20 +128,14 @@ static ggsd_status plan_group(const ggsd_sampler *sampler, sampler_lane *lane, u
     const size_t k = sampler->model->denoiser.k;
     size_t numbers = 0;
     for (size_t g = 0; g < count; g++) {
-        uint64_t keys[NETWORKS];
-        const int nodes = plan_graph(sampler, first + g, keys);
-        lane->spectra[g].nodes = MAX(nodes, 1);
-        for (network_id n = 0; n < NETWORKS; n++)
-            lane->keys[n][g] = keys[n];
-        numbers += ((size_t)lane->spectra[g].nodes + 1) * k;
+        request_orders(&sampler->request, first + g, &lane->spectra[g], &lane->graphs[g]);
+        numbers += spectrum_floats(lane->graphs[g].nodes, k);
     }
     TRY(RESERVE(lane->numbers, lane->number_capacity, numbers));
     float *next = lane->numbers;
-    for (spectrum *s = lane->spectra; s < lane->spectra + count; s++) {
-        s->values = next;
-        s->vectors = next + k;
-        next += ((size_t)s->nodes + 1) * k;
-    }
+    for (size_t g = 0; g < count; g++)
+        lane->graphs[g].spectrum = lane->spectra[g].result =
+            spectrum_carve(&next, lane->graphs[g].nodes, k);
     return GGSD_OK;
 }
 
@@ -175,20 +144,15 @@ static ggsd_status draw_group(void *context, size_t group, size_t thread) {
     const ggsd_sampler *sampler = job->sampler;
     sampler_lane *lane = &sampler->lanes[thread];
     const size_t first = group * job->in_group, count = MIN(job->in_group, job->count - first);
-    ggsd_graph **graphs = job->graphs + first;
     TRY(plan_group(sampler, lane, sampler->next + first, count));
     TRY(draw_spectra(&sampler->model->process, sampler->reverse, &sampler->weights[DENOISER],
-                     &lane->runners[DENOISER], lane->keys[DENOISER], lane->spectra, count));
-    TRY(decode_spectra(&sampler->model->decoder, sampler->decode, &sampler->weights[PREDICTOR],
-                       &lane->runners[PREDICTOR], lane->keys[PREDICTOR], lane->spectra, count,
-                       graphs));
-    /* The networks took a graph without nodes for one with a single node. */
-    for (size_t g = 0; g < count; g++) {
-        uint64_t keys[NETWORKS];
-        if (graphs[g]->nodes == 1 && plan_graph(sampler, sampler->next + first + g, keys) == 0)
-            graphs[g]->nodes = 0;
-    }
-    return GGSD_OK;
+                     &lane->runners[DENOISER], lane->spectra, count));
+    const ggsd_status status =
+        decode_spectra(&sampler->model->decoder, sampler->decode, &sampler->weights[PREDICTOR],
+                       &lane->runners[PREDICTOR], lane->graphs, count);
+    for (size_t g = 0; g < count; g++)
+        job->graphs[first + g] = lane->graphs[g].result;
+    return status;
 }
 
 ggsd_status ggsd_sampler_draw(ggsd_sampler *sampler, size_t count, ggsd_graph_set *set) {
@@ -200,7 +164,7 @@ ggsd_status ggsd_sampler_draw(ggsd_sampler *sampler, size_t count, ggsd_graph_se
         return GGSD_OK;
     TRY(RESERVE(set->graphs, set->capacity, set->count + count));
     const size_t lanes = MIN(sampler->device->lanes, count);
-    draw_job job = {sampler, count, MIN(sampler->most_in_group, (count + lanes - 1) / lanes),
+    draw_job job = {sampler, count, MIN(sampler->most_in_group, (count - 1) / MAX(lanes, 1) + 1),
                     set->graphs + set->count};
     for (size_t g = 0; g < count; g++)
         job.graphs[g] = NULL;

@@ -1,5 +1,4 @@
 /* The course of a training run: its budget, turns, progress and checkpoints. */
-#include "core/knob.h"
 #include "core/memory.h"
 #include "core/options.h"
 #include "core/random.h"
@@ -8,7 +7,6 @@
 #include "model/trainer.h"
 
 #include <stdio.h>
-#include <string.h>
 #include <time.h>
 
 #define DEFAULT_SECONDS 600.0
@@ -125,19 +123,11 @@ static ggsd_status prepare(trainer *t, const ggsd_graph_set *graphs) {
     return options->resume ? checkpoint_restore(t) : GGSD_OK;
 }
 
-/* The network that is furthest behind its share of the work. */
-static learner *next_turn(trainer *t) {
-    learner *denoiser = &t->learners[DENOISER], *predictor = &t->learners[PREDICTOR];
-    if (KNOB("DSHARE", 0.3) == 0)
-        return predictor;
-    return (double)denoiser->work * predictor->recipe.share <=
-                   (double)predictor->work * denoiser->recipe.share
-               ? denoiser
-               : predictor;
-}
-
+/* The networks share the work equally. */
 static ggsd_status take_turn(trainer *t) {
-    learner *l = next_turn(t);
+    learner *l =
+        &t->learners[t->learners[DENOISER].work <= t->learners[PREDICTOR].work ? DENOISER
+                                                                               : PREDICTOR];
     TRY(learner_step(l, t->pool, &t->train, budget_spent(t)));
     return l->result->total_steps % l->recipe.check_interval
                ? GGSD_OK

@@ -9,22 +9,28 @@
 typedef struct {
     uint32_t steps;
     float churn; /* the share of the settled pairs that each step draws again */
-    float blur;
 } decode_schedule;
 
 typedef struct {
     nn_program program;
     const predictor_config *config;
     scene_inputs scene;
-    nn_id round, odds, time, edges;
+    nn_id round, odds, time, edges, kept_edges, kept_pairs;
 } decoder;
+
+/* A graph to decode. Either all orders of one call keep a subgraph or none does. */
+typedef struct {
+    uint64_t key;
+    size_t nodes;
+    spectrum spectrum;      /* with `kept`, its rows get reordered to match the graph's nodes */
+    const ggsd_graph *kept; /* the subgraph that the first nodes must induce, or NULL */
+    ggsd_graph *result;     /* the caller's, even after a failure */
+} graph_order;
 
 /* `config` must outlive the decoder. Clear its program afterwards, even after a failure. */
 ggsd_status decoder_init(decoder *d, const predictor_config *config);
 
-/* The graphs belong to the caller, even after a failure. */
 ggsd_status decode_spectra(const decoder *d, decode_schedule schedule, const nn_weights *weights,
-                           nn_runner *runner, const uint64_t *keys, const spectrum *spectra,
-                           size_t count, ggsd_graph **graphs);
+                           nn_runner *runner, graph_order *orders, size_t count);
 
 #endif

@@ -1,6 +1,5 @@
 #include "predictor/loss.h"
 
-#include "core/knob.h"
 #include "core/memory.h"
 #include "graph/graph.h"
 #include "nn/rows.h"
@@ -8,28 +7,43 @@
 
 #define PRIOR_WEIGHT 0.1F
 #define WANTED_RECALL 0.999
-enum { FEWEST_NEIGHBOURS = 12 };
+enum { CHEAP_NEIGHBOURS = 20 };
 
+static ggsd_status measure_recall(const predictor_config *config, const example *examples,
+                                  size_t count, float *recall, size_t *pairs) {
+    size_t edges = 0, found = 0;
+    *pairs = 0;
+    for (const example *e = examples; e < examples + count; e++) {
+        const scene_source source = {e->spectrum, config->blur, e->key, NULL};
+        void *memory = memory_new(scene_bytes(config, source), 1);
+        if (!memory)
+            return FAIL_MEMORY();
+        const scene s = scene_build(config, source, memory);
+        edges += e->graph->edges;
+        found += scene_mark_edges(s.pairs, e->graph, NULL);
+        *pairs += s.pairs.count;
+        free(memory);
+    }
+    *recall = edges ? (float)found / (float)edges : 1.0F;
+    return GGSD_OK;
+}
+
+/* More blur hides more of the denoiser's errors, so this takes as much as a few neighbours can
+ * bear. If they can't bear the least, it adds neighbours until that is enough or no longer adds
+ * pairs. */
 ggsd_status predictor_calibrate(predictor_config *config, const example *examples, size_t count,
-                                float blur, float *recall) {
-    size_t earlier_pairs = 0;
-    for (config->neighbours = FEWEST_NEIGHBOURS;;
-         config->neighbours += config->neighbours / 8 * 2) {
-        size_t edges = 0, found = 0, pairs = 0;
-        for (const example *e = examples; e < examples + count; e++) {
-            void *memory = memory_new(scene_bytes(config, e->spectrum.nodes), 1);
-            if (!memory)
-                return FAIL_MEMORY();
-            const scene s = scene_build(config, e->spectrum, blur, e->key, memory);
-            edges += e->graph->edges;
-            found += scene_mark_edges(s.pairs, e->graph, NULL);
-            pairs += s.pairs.count;
-            free(memory);
-        }
-        *recall = edges ? (float)found / (float)edges : 1.0F;
-        if (*recall >= WANTED_RECALL || pairs == earlier_pairs)
+                                float *recall) {
+    static const float blurs[] = {0.8F, 0.57F, 0.4F};
+    config->neighbours = CHEAP_NEIGHBOURS;
+    for (size_t attempt = 0, pairs = 0, earlier_pairs = 0;; attempt++, earlier_pairs = pairs) {
+        const bool widening = attempt >= COUNT_OF(blurs);
+        if (widening)
+            config->neighbours += config->neighbours / 8;
+        else
+            config->blur = blurs[attempt];
+        TRY(measure_recall(config, examples, count, recall, &pairs));
+        if (*recall >= WANTED_RECALL || (widening && pairs == earlier_pairs))
             return GGSD_OK;
-        earlier_pairs = pairs;
     }
 }
 
@@ -38,11 +52,12 @@ ggsd_status predictor_calibrate(predictor_config *config, const example *example
 static ggsd_status add_example(const objective *self, nn_runner *runner, const example *e) {
     const predictor_loss *loss = (const predictor_loss *)self;
     random_stream random = random_start(e->key, RANDOM_TRAINING, 0);
-    const float blur =
-        KNOB("BLO", 0.25) + (KNOB("BHI", 0.5) - KNOB("BLO", 0.25)) * (float)random_uniform(&random);
-    const float t = (float)pow(random_uniform(&random), KNOB("TPOW", 1.5));
+    const float blur = loss->config->blur * (float)(0.625 + 0.625 * random_uniform(&random));
+    /* Validity is decided among the last few mistakes, so most examples have few. */
+    const float t = (float)pow(random_uniform(&random), 2.5);
     nn_pair_list pairs;
-    TRY(scene_add(loss->config, loss->scene, e->spectrum, blur, e->key, runner, &pairs));
+    TRY(scene_add(loss->config, loss->scene, (scene_source){e->spectrum, blur, e->key, NULL},
+                  runner, &pairs));
     scene_mark_edges(pairs, e->graph, nn_runner_rows(runner, loss->edges));
 
     float *odds = nn_runner_rows(runner, loss->odds);
@@ -50,7 +65,7 @@ static ggsd_status add_example(const objective *self, nn_runner *runner, const e
     odds[NN_ODDS_PRIOR] = t;
     encode_corruption(t, nn_runner_rows(runner, loss->time));
     const float weight = e->weight / (float)e->spectrum.nodes;
-    *nn_runner_rows(runner, loss->weight) = weight * pow(t + 0.02, -KNOB("WPOW", 0));
+    *nn_runner_rows(runner, loss->weight) = weight;
     *nn_runner_rows(runner, loss->prior_weight) = PRIOR_WEIGHT * weight;
     return GGSD_OK;
 }

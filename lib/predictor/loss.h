@@ -12,10 +12,10 @@ typedef struct {
     nn_id edges, odds, time, prior_weight, weight;
 } predictor_loss;
 
-/* Sets config->neighbours to the fewest that make nearly all of the examples' edges candidates at
- * this blur, and `recall` to that share. */
+/* Sets the config's blur and neighbours so that nearly all of the examples' edges are candidates,
+ * and `recall` to that share. */
 ggsd_status predictor_calibrate(predictor_config *config, const example *examples, size_t count,
-                                float blur, float *recall);
+                                float *recall);
 
 /* `config` must outlive the loss. Clear base.program afterwards, even after a failure. */
 ggsd_status predictor_loss_init(predictor_loss *loss, const predictor_config *config);

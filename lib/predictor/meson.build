@@ -1,1 +1,1 @@
-lib_sources += files('decode.c', 'loss.c', 'network.c', 'scene.c')
+lib_sources += files('decode.c', 'loss.c', 'network.c', 'placement.c', 'scene.c')

@@ -1,5 +1,4 @@
 #include "predictor/network.h"
-#include "core/knob.h"
 
 predictor_guess predictor_first_guess(nn_program *p, const predictor_config *config) {
     const int d = (int)config->width, k = (int)config->k;
@@ -35,8 +34,8 @@ static state layer(nn_program *p, const predictor_config *config, state s, nn_id
                           .residual = s.context, .zeroed = true);
     const nn_id ends = nn_linear(p, "ends", .in = {s.nodes}, .cols = 2 * d, .hidden = true);
 
-    const nn_id sides = nn_linear(p, "sides", .in = {x}, .cols = d * KNOB("SIDES", 1),
-                                  .activation = NN_SILU, .hidden = true);
+    const nn_id sides =
+        nn_linear(p, "sides", .in = {x}, .cols = d, .activation = NN_SILU, .hidden = true);
     const nn_id paths = nn_paths(p, sides);
     const nn_id up = nn_linear(p, "up", .in = {nn_ends(p, x, ends), paths}, .cols = 2 * d,
                                .activation = NN_SILU, .hidden = true);

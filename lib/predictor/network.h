@@ -9,6 +9,7 @@ typedef struct {
     uint32_t k, width, node_width, layers;
     size_range sizes;
     uint32_t neighbours;  /* a node's nearest this many are candidates for its edges */
+    float blur;           /* the noise added to a spectrum, in lengths of a typical edge */
     float edges_per_node; /* in the training graphs */
 } predictor_config;
 

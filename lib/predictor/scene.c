@@ -1,9 +1,7 @@
 #include "predictor/scene.h"
 
-#include "core/knob.h"
 #include "core/memory.h"
 #include "core/random.h"
-#include "graph/graph.h"
 
 #include <string.h>
 
@@ -20,17 +18,20 @@ static int neighbours_of(const predictor_config *config, int nodes) {
     return MIN(MIN((int)config->neighbours, affordable), nodes - 1);
 }
 
-static size_t most_pairs(const predictor_config *config, int nodes) {
-    return MIN((size_t)nodes * neighbours_of(config, nodes), (size_t)nodes * (nodes - 1) / 2);
+static size_t most_pairs(const predictor_config *config, scene_source source) {
+    const int nodes = source.spectrum.nodes;
+    const size_t forced = source.kept ? source.kept->edges : 0;
+    return MIN((size_t)nodes * neighbours_of(config, nodes) + forced,
+               (size_t)nodes * (nodes - 1) / 2);
 }
 
-size_t scene_bytes(const predictor_config *config, int nodes) {
-    return (size_t)nodes * (config->k + 5) * sizeof(float) +
-           most_pairs(config, nodes) * (sizeof(nn_link) + 1);
+size_t scene_bytes(const predictor_config *config, scene_source source) {
+    return (size_t)source.spectrum.nodes * (config->k + 5) * sizeof(float) +
+           most_pairs(config, source) * (sizeof(nn_link) + 1);
 }
 
 /* An eigenvector's squared differences along all edges add up to nodes times its eigenvalue. */
-static float edge_length(const predictor_config *config, spectrum source) {
+float scene_unit(const predictor_config *config, spectrum source) {
     float sum = 0;
     for (uint32_t c = 0; c < config->k; c++)
         sum += source.values[c];
@@ -80,24 +81,28 @@ static void measure_crowding(const scene *s, const float *distances, int count, 
     crowding[1] = 2.0F * logf(wide + 0.1F) - 1.0F;
 }
 
-scene scene_build(const predictor_config *config, spectrum source, float blur, uint64_t key,
-                  void *memory) {
-    const int n = source.nodes, k = (int)config->k, neighbours = neighbours_of(config, n);
-    const size_t capacity = most_pairs(config, n);
+scene scene_build(const predictor_config *config, scene_source source, void *memory) {
+    const int n = source.spectrum.nodes, k = (int)config->k, neighbours = neighbours_of(config, n);
+    const size_t capacity = most_pairs(config, source);
     nn_link *ends = memory;
     float *floats = (float *)(ends + capacity), *distances = floats + (size_t)n * (k + 2);
     float *outer = distances + n, *inner = outer + n; /* squared radii: candidates, near ones */
     uint8_t *near = (uint8_t *)(inner + n);
-    scene s = {
-        n, k, edge_length(config, source), blur, floats, floats + (size_t)n * k, {ends, near, 0}};
+    scene s = {n,
+               k,
+               scene_unit(config, source.spectrum),
+               2.0F * (source.blur / config->blur - 1.0F),
+               floats,
+               floats + (size_t)n * k,
+               {ends, near, 0}};
 
-    random_stream random = random_start(key, RANDOM_CANDIDATES, 0);
+    random_stream random = random_start(source.key, RANDOM_CANDIDATES, 0);
     for (int c = 0; c < k; c++)
         for (int node = 0; node < n; node++)
             s.places[(size_t)c * n + node] =
-                c < n - 1
-                    ? source.vectors[(size_t)node * k + c] / s.unit + blur * random_normal(&random)
-                    : 0.0F;
+                c < n - 1 ? source.spectrum.vectors[(size_t)node * k + c] / s.unit +
+                                source.blur * random_normal(&random)
+                          : 0.0F;
 
     for (int node = 0; node < n; node++) {
         distances_from(&s, node, 0, distances);
@@ -108,6 +113,9 @@ scene scene_build(const predictor_config *config, spectrum source, float blur, u
     }
     for (int a = 0; a < n; a++) {
         distances_from(&s, a, a + 1, distances);
+        if (source.kept && (size_t)a < source.kept->nodes)
+            for (uint32_t at = source.kept->start[a]; at < source.kept->start[a + 1]; at++)
+                distances[source.kept->neighbours[at]] = 0.0F;
         for (int b = a + 1; b < n && s.pairs.count < capacity; b++) {
             ends[s.pairs.count] = (nn_link){a, b};
             near[s.pairs.count] = distances[b] <= MAX(inner[a], inner[b]);
@@ -118,8 +126,6 @@ scene scene_build(const predictor_config *config, spectrum source, float blur, u
 }
 
 static float saturate(float x) { return x / (1.0F + 0.25F * x); }
-
-static float blur_feature(const scene *s) { return 4.0F * (s->blur - 0.5F); }
 
 static void describe_pair(const scene *s, nn_link ends, float *out) {
     float all = 0, low = 0, lowest = 0;
@@ -139,14 +145,14 @@ static void describe_pair(const scene *s, nn_link ends, float *out) {
         out[3 + 2 * i] = 0.5F * (a + b);
         out[4 + 2 * i] = fabsf(a - b);
     }
-    out[7] = blur_feature(s);
+    out[7] = s->blur_feature;
 }
 
 static void describe_node(const scene *s, int node, float *out) {
     float square = 0;
     for (int c = 0; c < s->k; c++) {
         const float place = fabsf(s->places[(size_t)c * s->nodes + node]) * s->unit;
-        out[NODE_FEATURES + c] = KNOB("ABS", 1) * (saturate(place) - 0.6F);
+        out[NODE_FEATURES + c] = saturate(place) - 0.6F;
         square += place * place;
     }
     out[0] = s->crowding[2 * node];
@@ -154,12 +160,12 @@ static void describe_node(const scene *s, int node, float *out) {
     out[2] = logf(square / (float)s->k + 0.1F);
 }
 
-ggsd_status scene_add(const predictor_config *config, scene_inputs inputs, spectrum source,
-                      float blur, uint64_t key, nn_runner *runner, nn_pair_list *pairs) {
+ggsd_status scene_add(const predictor_config *config, scene_inputs inputs, scene_source source,
+                      nn_runner *runner, nn_pair_list *pairs) {
     void *memory = NULL;
-    TRY(nn_runner_workspace(runner, scene_bytes(config, source.nodes), &memory));
-    const scene s = scene_build(config, source, blur, key, memory);
-    TRY(nn_runner_add(runner, s.nodes, key, s.pairs));
+    TRY(nn_runner_workspace(runner, scene_bytes(config, source), &memory));
+    const scene s = scene_build(config, source, memory);
+    TRY(nn_runner_add(runner, s.nodes, source.key, s.pairs));
     *pairs = s.pairs;
 
     float *rows = nn_runner_rows(runner, inputs.pairs);
@@ -170,7 +176,7 @@ ggsd_status scene_add(const predictor_config *config, scene_inputs inputs, spect
         describe_node(&s, node, rows + (size_t)node * (NODE_FEATURES + s.k));
     rows = nn_runner_rows(runner, inputs.graphs);
     encode_size(config->sizes, s.nodes, rows);
-    rows[SIZE_FEATURES] = blur_feature(&s);
+    rows[SIZE_FEATURES] = s.blur_feature;
     return GGSD_OK;
 }
 
@@ -178,11 +184,12 @@ size_t scene_mark_edges(nn_pair_list pairs, const ggsd_graph *graph, float *mark
     size_t found = 0;
     uint32_t next = 0; /* pairs and neighbours both ascend, so one pass over each does */
     for (size_t p = 0; p < pairs.count; p++) {
-        const uint32_t a = (uint32_t)pairs.ends[p].a, b = (uint32_t)pairs.ends[p].b;
-        next = MAX(next, graph->start[a]);
-        while (next < graph->start[a + 1] && graph->neighbours[next] < b)
+        const size_t a = (size_t)pairs.ends[p].a, b = (size_t)pairs.ends[p].b;
+        const uint32_t end = graph->start[MIN(a + 1, graph->nodes)];
+        next = MAX(next, graph->start[MIN(a, graph->nodes)]);
+        while (next < end && graph->neighbours[next] < b)
             next++;
-        const bool joined = next < graph->start[a + 1] && graph->neighbours[next] == b;
+        const bool joined = next < end && graph->neighbours[next] == b;
         found += joined;
         if (marks)
             marks[p] = joined;

@@ -3,6 +3,7 @@
 #ifndef GGSD_PREDICTOR_SCENE_H
 #define GGSD_PREDICTOR_SCENE_H
 
+#include "graph/graph.h"
 #include "graph/spectrum.h"
 #include "nn/runner.h"
 #include "predictor/network.h"
@@ -10,23 +11,35 @@
 /* Lengths are in units of a typical edge's length in the embedding, which the eigenvalues give. */
 typedef struct {
     int nodes, k;
-    float unit, blur;
+    float unit;
+    float blur_feature;
     float *places;   /* [k, nodes] */
     float *crowding; /* [nodes, 2]: log densities, close by and farther out */
     nn_pair_list pairs;
 } scene;
 
-size_t scene_bytes(const predictor_config *config, int nodes);
+/* What a scene is made from. */
+typedef struct {
+    spectrum spectrum;
+    float blur;
+    uint64_t key;           /* decides the blur's noise */
+    const ggsd_graph *kept; /* if not NULL, its edges are among the pairs */
+} scene_source;
 
-/* The scene lives in `memory`, of scene_bytes. `key` decides the blur's noise. O(nodes^2). */
-scene scene_build(const predictor_config *config, spectrum source, float blur, uint64_t key,
-                  void *memory);
+/* The length of a typical edge along one eigenvector. */
+float scene_unit(const predictor_config *config, spectrum source);
+
+size_t scene_bytes(const predictor_config *config, scene_source source);
+
+/* The scene lives in `memory`, of scene_bytes. O(nodes^2). */
+scene scene_build(const predictor_config *config, scene_source source, void *memory);
 
 /* Builds a scene in the runner's workspace, and adds it to the batch. */
-ggsd_status scene_add(const predictor_config *config, scene_inputs inputs, spectrum source,
-                      float blur, uint64_t key, nn_runner *runner, nn_pair_list *pairs);
+ggsd_status scene_add(const predictor_config *config, scene_inputs inputs, scene_source source,
+                      nn_runner *runner, nn_pair_list *pairs);
 
-/* Counts the pairs that are edges of `graph`, and sets `marks` for them to 1 unless it is NULL. */
+/* Counts the pairs that are edges of `graph`, which may lack the last nodes. Unless `marks` is
+ * NULL, it gets 1 for each of those and 0 for the rest. */
 size_t scene_mark_edges(nn_pair_list pairs, const ggsd_graph *graph, float *marks);
 
 #endif

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import h5py
+import networkx as nx
 import numpy as np
 import pytest
 from support import AWKWARD, GGSD, ggsd, read_graphs, refused, run, totals, write_graphs
@@ -160,3 +161,29 @@ def test_progress_is_redrawn_on_a_terminal(monkeypatch):
     assert process.returncode == 0
     assert b" left " in shown
     assert shown.split(b"\r\x1b[K")[-1].startswith(b"ggsd: trained for")
+
+
+def test_conditioning_from_the_command_line(model):
+    write_graphs("ring.g6", [nx.cycle_graph(9)])
+    like = ["--like", "ring.g6"]
+    first_two = sample(model, *like, "--eigenvectors", 2)
+    assert {len(graph) for graph in read_graphs("new.g6")} == {9}
+    assert sample(model, *like, "--eigenvectors", "2,1") == first_two
+    assert sample(model, *like, "--eigenvectors", "1-2") == first_two
+    assert sample(model, *like, "--eigenvectors", "2-3") != first_two
+
+    write_graphs("star.g6", [nx.star_graph(8)])
+    listed = sample(model, "--eigenvalue-list", "1, 1,1,1.0", "--nodes", 9)
+    assert sample(model, "--like", "star.g6", "--eigenvalues") == listed
+
+    sample(model, "--keep", "ring.g6", "--nodes", 14)
+    for graph in read_graphs("new.g6"):
+        assert nx.utils.graphs_equal(graph.subgraph(range(9)), nx.cycle_graph(9))
+
+    words = ["sample", model, "-n", 1, "-o", "new.g6"]
+    for choice in ["0", "1,", "3-2", "1;2", "-1", ""]:
+        refused(*words, *like, f"--eigenvectors={choice}", status=2, saying="--eigenvectors")
+    refused(*words, "--eigenvalue-list", "1;2", status=2, saying="--eigenvalue-list")
+    refused(
+        "sample", model, "-n", 1, "-o", "ring.g6", "--keep", "ring.g6", status=2, saying="ring.g6"
+    )

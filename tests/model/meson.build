@@ -1,3 +1,3 @@
-foreach name : ['training', 'sampling']
+foreach name : ['training', 'sampling', 'conditioning']
   test(name, executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [internal_dep, cmocka]), timeout: 60)
 endforeach

@@ -13,11 +13,6 @@ static int train_once(void **state) {
     return 0;
 }
 
-static int free_model(void **state) {
-    ggsd_model_free(*state);
-    return 0;
-}
-
 static void threads_batches_and_calls_change_no_sample(void **state) {
     for (size_t v = 0; cpu_variant(v); v++) {
         char device[32];
@@ -46,7 +41,8 @@ static void sizes_follow_the_training_set(void **state) {
     for (size_t g = 0; g < SAMPLES; g++)
         counts[samples->graphs[g]->nodes]++;
     for (size_t nodes = 0; nodes < COUNT_OF(counts); nodes++) {
-        const double expected = (double)(SAMPLES * model->size_counts[nodes]) / (double)model->graphs;
+        const double expected =
+            (double)(SAMPLES * model->size_counts[nodes]) / (double)model->graphs;
         expect_near((double)counts[nodes], expected, 4 * sqrt(expected));
     }
     ggsd_graph_set_free(samples);
@@ -95,7 +91,8 @@ static ggsd_status load_fields(ggsd_model model) {
     ggsd_model *loaded = NULL;
     expect_ok(store_new(GGSD_FILE_MODEL, MODEL_FORMAT_VERSION, &file));
     for (const stored_field *f = model_fields; f < model_fields + model_field_count; f++)
-        expect_ok(store_put(file, f->name, f->type, (store_shape){0}, (char *)&model + f->offset, 0));
+        expect_ok(
+            store_put(file, f->name, f->type, (store_shape){0}, (char *)&model + f->offset, 0));
     expect_ok(store_write(file, "forged.h5"));
     store_free(file);
     const ggsd_status status = ggsd_model_load("forged.h5", &loaded);
@@ -111,7 +108,8 @@ static void a_file_with_impossible_settings_is_refused(void **state) {
     bad[0].denoiser.k = 1000;
     bad[1].denoiser.heads = 3;
     bad[2].decode.churn = NAN;
-    const char *const causes[] = {"k is out of range", "heads", "churn is out of range", "size_counts"};
+    const char *const causes[] = {"k is out of range", "heads", "churn is out of range",
+                                  "size_counts"};
     for (size_t i = 0; i < COUNT_OF(bad); i++)
         expect_failure(load_fields(bad[i]), GGSD_ERROR_FORMAT, causes[i]);
     assert_int_equal(leave_scratch(&scratch), 0);

@@ -20,6 +20,11 @@ static inline ggsd_model *trained(const ggsd_graph_set *graphs, ggsd_train_optio
     return model;
 }
 
+static inline int free_model(void **state) {
+    ggsd_model_free(*state);
+    return 0;
+}
+
 static inline ggsd_sample_options quick_sampling(void) {
     ggsd_sample_options options;
     ggsd_sample_options_init(&options, sizeof options);

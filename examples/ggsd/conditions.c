@@ -1,0 +1,75 @@
+#include "conditions.h"
+
+#include "output.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char SEPARATORS[] = ", ";
+
+static bool parse_eigenvalues(const char *text, double *values, size_t *count) {
+    for (char *end = NULL; *(text += strspn(text, SEPARATORS)); text = end) {
+        if (*count == LONGEST_LIST)
+            return false;
+        values[(*count)++] = strtod(text, &end);
+        if (end == text || (*end && !strchr(SEPARATORS, *end)))
+            return false;
+    }
+    return *count > 0;
+}
+
+/* 0 if the text doesn't begin with a number from 1 to LONGEST_LIST. */
+static uint32_t take_position(const char **text) {
+    char *end = NULL;
+    if (!isdigit((unsigned char)**text))
+        return 0;
+    const unsigned long position = strtoul(*text, &end, 10);
+    *text = end;
+    return position <= LONGEST_LIST ? (uint32_t)position : 0;
+}
+
+/* "3" is the first three; "1,3" and "2-4" choose. */
+static bool parse_eigenvectors(const char *text, uint32_t *columns, size_t *count) {
+    const bool only_a_count = !strpbrk(text, ",-");
+    do {
+        const uint32_t first = only_a_count ? 1 : take_position(&text);
+        const bool range = *text == '-' && !only_a_count;
+        text += range;
+        const uint32_t last = range || only_a_count ? take_position(&text) : first;
+        if (!first || last < first || *count + last - first >= LONGEST_LIST)
+            return false;
+        for (uint32_t position = first; position <= last; position++)
+            columns[(*count)++] = position - 1;
+    } while (*text++ == ',');
+    return text[-1] == '\0';
+}
+
+ggsd_status conditions_read(const condition_arguments *given, conditions *held,
+                            ggsd_sample_options *options) {
+    if (given->eigenvalue_list &&
+        !parse_eigenvalues(given->eigenvalue_list, held->eigenvalues, &options->eigenvalue_count))
+        return COMPLAIN(GGSD_ERROR_ARGUMENT,
+                        "--eigenvalue-list takes numbers such as 0.3,0.5,2.1,2.4, not '%s'",
+                        given->eigenvalue_list);
+    if (given->eigenvectors && !parse_eigenvectors(given->eigenvectors, held->eigenvectors,
+                                                   &options->like_eigenvector_count))
+        return COMPLAIN(
+            GGSD_ERROR_ARGUMENT,
+            "--eigenvectors takes a count such as 3, or a choice such as 1,3 or 2-4, not '%s'",
+            given->eigenvectors);
+    ggsd_status status = given->like ? ggsd_graph_set_read(given->like, &held->like) : GGSD_OK;
+    if (status == GGSD_OK && given->keep)
+        status = ggsd_graph_set_read(given->keep, &held->keep);
+    options->like = held->like;
+    options->like_eigenvalues = given->eigenvalues;
+    options->like_eigenvectors = held->eigenvectors;
+    options->eigenvalues = given->eigenvalue_list ? held->eigenvalues : NULL;
+    options->keep = held->keep;
+    return reported(status);
+}
+
+void conditions_clear(conditions *held) {
+    ggsd_graph_set_free(held->like);
+    ggsd_graph_set_free(held->keep);
+}

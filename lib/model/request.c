@@ -1,0 +1,191 @@
+#include "model/request.h"
+
+#include "core/memory.h"
+#include "graph/graph.h"
+#include "model/corpus.h"
+
+#define REFUSE(...) FAIL(GGSD_ERROR_ARGUMENT, __VA_ARGS__)
+
+static ggsd_status check_combination(const ggsd_sample_options *o) {
+    const bool from_donor = o->like_eigenvalues || o->like_eigenvector_count;
+    if (from_donor && !o->like)
+        return REFUSE(
+            "a donor's eigenvalues or eigenvectors were asked for, but there is no donor");
+    if (o->like && !from_donor)
+        return REFUSE("say what to take from the donor: its eigenvalues, eigenvectors, or both");
+    if ((o->like_eigenvector_count && !o->like_eigenvectors) ||
+        (o->eigenvalue_count && !o->eigenvalues))
+        return REFUSE("a list of eigenvalues or eigenvectors has a count but is NULL");
+    if (o->eigenvalues && o->like_eigenvalues)
+        return REFUSE("eigenvalues can come from a list or from a donor, not both");
+    if (o->keep && o->like_eigenvector_count)
+        return REFUSE("a kept subgraph and a donor's eigenvectors can't both decide the nodes");
+    if (o->nodes > GGSD_MAX_SPECTRAL_NODES)
+        return FAIL(GGSD_ERROR_LIMIT, "%u nodes were asked for; the most is %u", o->nodes,
+                    GGSD_MAX_SPECTRAL_NODES);
+    return GGSD_OK;
+}
+
+static uint64_t graphs_with_at_least(const ggsd_model *model, size_t nodes) {
+    uint64_t count = 0;
+    for (; nodes <= model->denoiser.sizes.largest; nodes++)
+        count += model->size_counts[nodes];
+    return count;
+}
+
+/* Every sample must have `nodes` nodes, for the sake of `what`. */
+static ggsd_status need_nodes(sample_request *request, size_t nodes, const char *what) {
+    request->fewest_nodes = MAX(request->fewest_nodes, nodes);
+    if (request->nodes && request->nodes < nodes)
+        return REFUSE("too few nodes: %s at least %zu, not %u", what, nodes, request->nodes);
+    for (size_t d = 0; !request->nodes && d < request->donor_count; d++)
+        if (request->donor_nodes[d] < nodes)
+            return REFUSE("too few nodes: %s at least %zu, and donor %zu has %u", what, nodes,
+                          d + 1, request->donor_nodes[d]);
+    if (!request->nodes && !request->donor_count && !graphs_with_at_least(request->model, nodes))
+        return REFUSE("too few nodes: %s at least %zu, and the largest training graph has %u; give "
+                      "a node count",
+                      what, nodes, request->model->denoiser.sizes.largest);
+    return GGSD_OK;
+}
+
+/* No Laplacian eigenvalue is above the node count. */
+static size_t nodes_for_values(const float *values, size_t count) {
+    float largest = 0;
+    for (size_t c = 0; c < count; c++)
+        largest = fmaxf(largest, values[c]);
+    return (size_t)fmaxf(ceilf(largest - 1e-3F), (float)count + 1);
+}
+
+static ggsd_status take_list(sample_request *request, const double *values, size_t count) {
+    const uint32_t k = request->model->denoiser.k;
+    if (count != k)
+        return REFUSE("the model takes %u eigenvalues, leaving out the first 0, but %zu were given",
+                      k, count);
+    for (size_t c = 0; c < count; c++) {
+        if (!(values[c] >= 0 && values[c] <= GGSD_MAX_SPECTRAL_NODES))
+            return REFUSE("eigenvalue %zu is %s", c + 1,
+                          values[c] < 0 ? "negative"
+                                        : "not a number that a graph's Laplacian can have");
+        if (c && values[c] < values[c - 1])
+            return REFUSE("the eigenvalues are not sorted: number %zu is below number %zu", c + 1,
+                          c);
+        request->values[c] = (float)values[c];
+    }
+    request->listed_values = true;
+    return need_nodes(request, nodes_for_values(request->values, k), "these eigenvalues need");
+}
+
+static ggsd_status choose_vectors(sample_request *request, const ggsd_sample_options *options) {
+    const uint32_t k = request->model->denoiser.k;
+    for (size_t i = 0; i < options->like_eigenvector_count; i++) {
+        const uint32_t column = options->like_eigenvectors[i];
+        if (column >= k)
+            return REFUSE("eigenvector %zu was asked for, but the model has only %u",
+                          (size_t)column + 1, k);
+        request->given_vectors[column] = request->donor_vectors = true;
+        TRY(need_nodes(request, (size_t)column + 2, "these eigenvectors need"));
+    }
+    return GGSD_OK;
+}
+
+/* Only when a node count is given can a donor fail to fit. */
+static ggsd_status check_donor(sample_request *request, size_t donor) {
+    const size_t nodes = request->donor_nodes[donor], k = request->model->denoiser.k;
+    if (!request->nodes || request->nodes == nodes)
+        return GGSD_OK;
+    if (request->donor_vectors)
+        return REFUSE("donor %zu's eigenvectors have %zu nodes, but %u were asked for", donor + 1,
+                      nodes, request->nodes);
+    if (nodes <= k)
+        return REFUSE(
+            "donor %zu has too few nodes, %zu, for the %zu eigenvalues that the model takes",
+            donor + 1, nodes, k);
+    return need_nodes(request, nodes_for_values(request->donors[donor].values, k),
+                      "the donor's eigenvalues need");
+}
+
+static ggsd_status take_donors(sample_request *request, const ggsd_sample_options *options) {
+    const ggsd_graph_set *donors = options->like;
+    const size_t k = request->model->denoiser.k;
+    TRY(graph_set_check_spectral(donors, "donor"));
+    size_t floats = 0;
+    for (size_t d = 0; d < donors->count; d++)
+        floats += spectrum_floats(donors->graphs[d]->nodes, k);
+    request->donors = NEW(spectrum, donors->count);
+    request->donor_nodes = NEW(uint32_t, donors->count);
+    request->numbers = NEW(float, floats);
+    if (!request->donors || !request->donor_nodes || !request->numbers)
+        return FAIL_MEMORY();
+    request->donor_count = donors->count;
+    request->donor_values = options->like_eigenvalues;
+    float *next = request->numbers;
+    for (size_t d = 0; d < donors->count; d++) {
+        request->donor_nodes[d] = (uint32_t)donors->graphs[d]->nodes;
+        request->donors[d] = spectrum_carve(&next, donors->graphs[d]->nodes, k);
+    }
+    TRY(choose_vectors(request, options));
+    for (size_t d = 0; d < donors->count; d++) {
+        TRY(encode_for_networks(donors->graphs[d], k, NULL, 0, request->donors[d]));
+        TRY(check_donor(request, d));
+    }
+    return GGSD_OK;
+}
+
+static ggsd_status take_subgraphs(sample_request *request, const ggsd_graph_set *keep) {
+    TRY(graph_set_check_spectral(keep, "kept"));
+    TRY(ggsd_graph_set_new(&request->kept));
+    for (size_t g = 0; g < keep->count; g++) {
+        TRY(need_nodes(request, keep->graphs[g]->nodes, "the kept subgraph needs"));
+        TRY(ggsd_graph_set_add(request->kept, keep->graphs[g]));
+    }
+    return GGSD_OK;
+}
+
+ggsd_status request_init(sample_request *request, const ggsd_model *model,
+                         const ggsd_sample_options *options) {
+    *request = (sample_request){.model = model, .seed = options->seed, .nodes = options->nodes};
+    TRY(check_combination(options));
+    if (options->like)
+        TRY(take_donors(request, options));
+    if (options->eigenvalues)
+        TRY(take_list(request, options->eigenvalues, options->eigenvalue_count));
+    return options->keep ? take_subgraphs(request, options->keep) : GGSD_OK;
+}
+
+void request_clear(sample_request *request) {
+    free(request->donors);
+    free(request->donor_nodes);
+    free(request->numbers);
+    ggsd_graph_set_free(request->kept);
+    *request = (sample_request){0};
+}
+
+static size_t draw_size(const sample_request *request, random_stream *random) {
+    const uint64_t *counts = request->model->size_counts;
+    size_t nodes = request->fewest_nodes;
+    uint64_t rank = random_below(random, graphs_with_at_least(request->model, nodes));
+    while (rank >= counts[nodes])
+        rank -= counts[nodes++];
+    return nodes;
+}
+
+void request_orders(const sample_request *request, uint64_t index, spectrum_order *first,
+                    graph_order *second) {
+    random_stream random = random_start(request->seed, RANDOM_SAMPLE, index);
+    const size_t donor = request->donor_count ? index % request->donor_count : 0;
+    *first =
+        (spectrum_order){.key = random_bits64(&random), .given_vectors = request->given_vectors};
+    *second = (graph_order){.key = random_bits64(&random)};
+    second->nodes = request->nodes         ? request->nodes
+                    : request->donor_count ? request->donor_nodes[donor]
+                                           : draw_size(request, &random);
+    if (request->listed_values)
+        first->values = request->values;
+    if (request->donor_values)
+        first->values = request->donors[donor].values;
+    if (request->donor_vectors)
+        first->vectors = request->donors[donor].vectors;
+    if (request->kept)
+        second->kept = request->kept->graphs[index % request->kept->count];
+}

@@ -1,0 +1,31 @@
+/* What a sampler is asked for, checked against its model, and what that means for each sample. */
+#ifndef GGSD_MODEL_REQUEST_H
+#define GGSD_MODEL_REQUEST_H
+
+#include "model/model.h"
+
+typedef struct {
+    const ggsd_model *model;
+    uint64_t seed;
+    uint32_t nodes;      /* 0: a donor's, or a training graph's */
+    size_t fewest_nodes; /* that a training graph needs to lend its size */
+    spectrum *donors;
+    float *numbers; /* their memory */
+    uint32_t *donor_nodes;
+    size_t donor_count;
+    bool donor_values, donor_vectors, listed_values;
+    bool given_vectors[SPECTRUM_MAX_K];
+    float values[SPECTRUM_MAX_K];
+    ggsd_graph_set *kept;
+} sample_request;
+
+/* request_clear is safe after a failure, and on a zeroed struct. */
+ggsd_status request_init(sample_request *request, const ggsd_model *model,
+                         const ggsd_sample_options *options);
+void request_clear(sample_request *request);
+
+/* Fills in both orders for the stream's graph `index`, all but the memory of its spectrum. */
+void request_orders(const sample_request *request, uint64_t index, spectrum_order *first,
+                    graph_order *second);
+
+#endif

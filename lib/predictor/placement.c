@@ -1,0 +1,48 @@
+#include "predictor/placement.h"
+
+#include "core/memory.h"
+#include "core/random.h"
+
+enum { SWEEPS = 400, MOST_PLACES_A_SWEEP = 128 };
+
+/* Simulated annealing cools from the first to the second, in squared units. */
+#define HOT 8.0
+#define COLD 0.3
+
+static float squared_edges(const ggsd_graph *kept, const float *rows, int k, size_t node) {
+    float sum = 0;
+    for (uint32_t at = node < kept->nodes ? kept->start[node] : 0;
+         node < kept->nodes && at < kept->start[node + 1]; at++)
+        for (int c = 0; c < k; c++) {
+            const float gap = rows[node * k + c] - rows[(size_t)kept->neighbours[at] * k + c];
+            sum += gap * gap;
+        }
+    return sum;
+}
+
+static void swap_rows(float *rows, int k, size_t a, size_t b) {
+    for (int c = 0; c < k; c++) {
+        const float held = rows[a * k + c];
+        rows[a * k + c] = rows[b * k + c];
+        rows[b * k + c] = held;
+    }
+}
+
+void place_subgraph(const ggsd_graph *kept, spectrum embedding, int k, float unit, uint64_t key) {
+    random_stream random = random_start(key, RANDOM_PLACEMENT, 0);
+    float *rows = embedding.vectors;
+    const size_t tries = kept->nodes * (size_t)MIN(embedding.nodes, MOST_PLACES_A_SWEEP) / 4 + 1;
+    for (int sweep = 0; sweep < SWEEPS && kept->edges; sweep++) {
+        const float heat = (float)(HOT * pow(COLD / HOT, sweep / (SWEEPS - 1.0))) * unit * unit;
+        for (size_t attempt = 0; attempt < tries; attempt++) {
+            const size_t a = random_bits(&random) % kept->nodes;
+            const size_t b = random_bits(&random) % (uint32_t)embedding.nodes;
+            const float before = squared_edges(kept, rows, k, a) + squared_edges(kept, rows, k, b);
+            swap_rows(rows, k, a, b);
+            const float rise =
+                squared_edges(kept, rows, k, a) + squared_edges(kept, rows, k, b) - before;
+            if (rise > -heat * logf(bits_to_uniform(random_bits(&random))))
+                swap_rows(rows, k, a, b);
+        }
+    }
+}
