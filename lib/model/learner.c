@@ -140,8 +140,11 @@ static uint64_t price_of_work(const learner *l) {
 
 ggsd_status learner_step(learner *l, thread_pool *pool, const corpus *train, double done) {
     TRY(run_examples(l, pool, train, true));
-    for (size_t lane = 0; lane < l->lane_count; lane++)
+    for (size_t lane = 0; lane < l->lane_count; lane++) {
         l->work += l->lanes[lane].work * price_of_work(l);
+        /* A multiplication and an addition, in one product forward and two backward. */
+        l->result->operations += 6 * (double)l->lanes[lane].work;
+    }
     l->result->total_examples += l->batch;
     const uint64_t step = ++l->result->total_steps;
     const double pace = fmin(fmin((double)step / WARM_UP_STEPS, 1), (1 - done) / COOL_DOWN);

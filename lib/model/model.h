@@ -18,6 +18,7 @@ typedef struct {
     double loss;    /* NaN if there was no time to validate */
     uint64_t steps; /* that these weights had */
     uint64_t total_steps, total_examples;
+    double seconds, operations; /* of its steps and checks; floating-point ones in linear layers */
 } trained_network;
 
 struct ggsd_model {

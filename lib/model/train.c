@@ -128,10 +128,12 @@ static ggsd_status take_turn(trainer *t) {
     learner *l =
         &t->learners[t->learners[DENOISER].work <= t->learners[PREDICTOR].work ? DENOISER
                                                                                : PREDICTOR];
+    const double start = now();
     TRY(learner_step(l, t->pool, &t->train, budget_spent(t)));
-    return l->result->total_steps % l->recipe.check_interval
-               ? GGSD_OK
-               : learner_validate(l, t->pool, &t->held_out);
+    if (l->result->total_steps % l->recipe.check_interval == 0)
+        TRY(learner_validate(l, t->pool, &t->held_out));
+    l->result->seconds += now() - start;
+    return GGSD_OK;
 }
 
 static ggsd_status run(trainer *t) {
