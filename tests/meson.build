@@ -15,6 +15,6 @@ add_test_setup(
   },
 )
 
-foreach area : ['graph', 'metrics', 'store', 'ops', 'cuda', 'model', 'cli', 'bench']
+foreach area : ['graph', 'metrics', 'store', 'ops', 'cuda', 'model', 'cli']
   subdir(area)
 endforeach

@@ -1,0 +1,67 @@
+#!/usr/bin/env python3
+"""A model's quality, sampling speed and memory on a benchmark set, beside the paper's sampler.
+
+    model.py planar                  judges examples/models/planar.h5
+    model.py planar --train 10m      first trains a model with default settings
+
+Needs PyTorch, SciPy and networkx, and graph-tool for sbm.
+"""
+
+from pathlib import Path
+
+from support import ROOT, Bench, parser, show
+
+MMDS = ["degree", "clustering", "spectrum", "orbit"]
+
+
+def train(bench, family, budget, model):
+    data = bench.data(f"{family}/{'all' if family == 'community' else 'train'}.g6")
+    done = bench.ggsd("train", data, "-o", model, "--time", budget)
+    show("training", f"{done.seconds:.0f} s, {done.megabytes:.0f} MB")
+
+
+def judge(bench, family, model):
+    samples = bench.scratch / "samples.g6"
+    if family == "community":
+        count, against = 500, [bench.data("community/all.g6")]
+    else:
+        count = 200
+        against = [bench.data(f"{family}/test.g6"), "--train", bench.data(f"{family}/train.g6")]
+        against += ["--valid", family]
+    bench.ggsd("sample", model, "-n", count, "-o", samples, "--unconstrained")
+    scores = bench.tool("tools/score.py", samples, *against).json()
+    show(f"MMDs of {count} samples", " / ".join(f"{scores[name]:.2g}" for name in MMDS))
+    for name in sorted(scores.keys() - {"graphs", *MMDS}):
+        show(name, f"{scores[name]:.3g}")
+
+
+def time_sampling(bench, family, model):
+    words = ["sample", model, "-n", 100, "-o", bench.scratch / "timed.g6", "--unconstrained"]
+    runs = sorted((bench.ggsd(*words) for _ in range(3)), key=lambda done: done.seconds)
+    ours = runs[1]
+    baseline = float(bench.tool("tools/baseline.py", family.replace("tree", "planar")).output)
+    show("100 samples, median of 3 processes", f"{ours.seconds:.2f} s, {ours.megabytes:.0f} MB")
+    show("100 samples by the paper's sampler", f"{baseline:.0f} s")
+    show("speed-up", f"{baseline / ours.seconds:.0f}x")
+
+
+def main():
+    arguments = parser(__doc__)
+    arguments.add_argument("family", choices=["planar", "sbm", "tree", "community"])
+    arguments.add_argument("--train", metavar="DURATION")
+    arguments.add_argument("--model", type=Path, help="the model to judge, or where to save it")
+    args = arguments.parse_args()
+    bench = Bench(args)
+    ready = ROOT / "examples/models" / f"{args.family}.h5"
+    model = args.model or (bench.scratch / "model.h5" if args.train else ready)
+    if args.train:
+        train(bench, args.family, args.train, model)
+    facts = bench.ggsd("info", model, "--json").json()
+    steps = [facts[name]["training_steps"] for name in ["denoiser", "predictor"]]
+    show("steps of the denoiser and the predictor", f"{steps[0]} + {steps[1]}")
+    judge(bench, args.family, model)
+    time_sampling(bench, args.family, model)
+
+
+if __name__ == "__main__":
+    main()
