@@ -45,5 +45,5 @@ learner_recipe choose_recipe(network_id network) {
         return (learner_recipe){
             .batch_nodes = 2048, .check_interval = 100, .rate = 3e-3F, .decay = 0.1F};
     return (learner_recipe){
-        .batch_nodes = 512, .check_interval = 400, .rate = 3e-3F, .decay = 0.1F};
+        .batch_nodes = 512, .check_interval = 400, .rate = 3e-3F, .decay = 0.02F};
 }
