@@ -53,8 +53,8 @@ ggsd_status linear_run(gpu_lane *lane, const nn_context *context, const nn_call 
             product_of((gpu_operand){inputs, wide, false}, (gpu_operand){weights, stride, false},
                        wide, product_into(y->data, call->in[0].data, stride, rows, stride));
         TRY(multiply(lane, &forward));
-        return call->activation == NN_SILU
-                   ? launch_over(lane, apply_silu, &job, y, quads_in(y->cols))
+        return call->activation != NN_IDENTITY
+                   ? launch_over(lane, activate, &job, y, quads_in(y->cols))
                    : GGSD_OK;
     }
 

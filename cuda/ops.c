@@ -34,6 +34,10 @@ static scratch_plan plan_scratch(const nn_call *call, const nn_batch *batch) {
                               call->in[2].cols};
     case NN_SHAPE:
         return (scratch_plan){nn_span(batch->rows[NN_NODES]) * shape_node_bytes(batch), 0};
+    case NN_CROSS_ATTENTION:
+        return (scratch_plan){rows * sizeof(float) * call->heads, 0};
+    case NN_INSTANCE_NORM:
+        return (scratch_plan){graph_bytes * INSTANCE_MEANS * x->stride, x->cols};
     case NN_SQUARED_ERROR:
     case NN_CROSS_ENTROPY:
         return (scratch_plan){0, 1};
@@ -106,11 +110,22 @@ static ggsd_status norm(gpu_lane *lane, op_job *job, bool backward) {
     return done ? GGSD_OK : by_quads(lane, norm_forward, job, x);
 }
 
-/* Centring is its own adjoint. */
-static ggsd_status centre(gpu_lane *lane, op_job *job, bool backward) {
+/* For an op that is its own adjoint: both passes write the first input's gradient from the result.
+ */
+static nn_tensor adjoint_source(op_job *job, bool backward) {
     const nn_tensor source = backward ? gradient_as_data(job->out[0]) : job->in[0];
     if (!backward)
         job->in[0] = data_as_gradient(job->out[0]);
+    return source;
+}
+
+static ggsd_status turn(gpu_lane *lane, op_job *job, bool backward) {
+    job->source = adjoint_source(job, backward);
+    return by_numbers(lane, turn_source, job, &job->in[0]);
+}
+
+static ggsd_status centre(gpu_lane *lane, op_job *job, bool backward) {
+    const nn_tensor source = adjoint_source(job, backward);
     TRY(mean_rows(lane, sum_source, job, source,
                   in_spare(job, NN_GRAPHS, source.cols, source.stride)));
     return by_quads(lane, subtract_mean, job, &source);
@@ -133,6 +148,31 @@ static ggsd_status attention(gpu_lane *lane, op_job *job, bool backward) {
     return sum_rows(lane, sum_source, job, in_spare(job, NN_NODES, reach->cols, stride), *reach);
 }
 
+static ggsd_status cross_attention(gpu_lane *lane, const op_job *job, bool backward) {
+    const nn_tensor *queries = &job->in[0];
+    TRY(launch_over(lane, cross_totals, job, queries, job->heads));
+    TRY(by_quads(lane, backward ? cross_queries : cross_forward, job, queries));
+    return backward ? by_quads(lane, cross_keys, job, &job->in[1]) : GGSD_OK;
+}
+
+static ggsd_status find_mean(gpu_lane *lane, gpu_kernel *terms, op_job *job, nn_tensor source,
+                             int which) {
+    nn_tensor mean = in_spare(job, NN_GRAPHS, source.cols, INSTANCE_MEANS * source.stride);
+    mean.gradient += which * source.stride;
+    return mean_rows(lane, terms, job, source, mean);
+}
+
+static ggsd_status instance_norm(gpu_lane *lane, op_job *job, bool backward) {
+    const nn_tensor x = job->in[0];
+    TRY(find_mean(lane, sum_source, job, x, MEAN_INPUT));
+    TRY(find_mean(lane, sum_centred_squares, job, x, MEAN_SQUARE));
+    if (!backward)
+        return by_quads(lane, instance_norm_forward, job, &x);
+    TRY(find_mean(lane, sum_source, job, gradient_as_data(job->out[0]), MEAN_GRADIENT));
+    TRY(find_mean(lane, sum_along_output, job, x, MEAN_ALONG));
+    return by_quads(lane, instance_norm_backward, job, &x);
+}
+
 static ggsd_status skew(gpu_lane *lane, op_job *job, bool backward, int cols) {
     const nn_tensor *y = &job->in[0];
     TRY(mean_rows(lane, sum_grams, job, *y, in_spare(job, NN_GRAPHS, cols, nn_stride(cols))));
@@ -150,6 +190,8 @@ static ggsd_status run_call(gpu_lane *lane, const nn_context *context, const nn_
     const scratch_plan plan = plan_scratch(call, &context->batch);
     op_job job = {.batch = context->batch,
                   .salt = call->salt,
+                  .activation = call->activation,
+                  .heads = call->heads,
                   .spare = context->scratch,
                   .slices = (float *)((char *)context->scratch + gpu_aligned(plan.spare))};
     memcpy(job.in, call->in, sizeof job.in);
@@ -194,6 +236,19 @@ static ggsd_status run_call(gpu_lane *lane, const nn_context *context, const nn_
                     : by_quads(lane, paths_forward, &job, y);
     case NN_SHAPE:
         return shape(lane, &job);
+    case NN_TURN:
+        return turn(lane, &job, back);
+    case NN_WINDOW:
+        return back ? by_numbers(lane, window_backward, &job, x)
+                    : by_numbers(lane, window_forward, &job, y);
+    case NN_CROSS_ATTENTION:
+        return cross_attention(lane, &job, back);
+    case NN_INSTANCE_NORM:
+        return instance_norm(lane, &job, back);
+    case NN_MATRIX_PRODUCT:
+        return by_quads(lane, back ? matrix_product_backward : matrix_product_forward, &job, x);
+    case NN_ADJACENCY:
+        return by_numbers(lane, back ? adjacency_backward : adjacency_forward, &job, x);
     case NN_NOISE:
         return launch_over(lane, noise_forward, &job, y, 1);
     case NN_DRAW:
@@ -233,9 +288,9 @@ static void add_tensors(gpu_key *key, const nn_tensor *x, int count) {
 static void add_context(gpu_key *key, const nn_context *c) {
     const nn_batch *b = &c->batch;
     KEY_ADD(key, (uintptr_t)c->packed, (uintptr_t)c->gradient, (uintptr_t)c->scratch,
-            b->rows[NN_GRAPHS], shape_node_bytes(b), (uintptr_t)b->key, (uintptr_t)b->ends,
-            (uintptr_t)b->first_link, (uintptr_t)b->links, (uintptr_t)b->first_path,
-            (uintptr_t)b->paths);
+            b->rows[NN_GRAPHS], b->tokens, shape_node_bytes(b), (uintptr_t)b->key,
+            (uintptr_t)b->ends, (uintptr_t)b->first_link, (uintptr_t)b->links,
+            (uintptr_t)b->first_path, (uintptr_t)b->paths);
     for (int d = 0; d < NN_DOMAINS; d++)
         KEY_ADD(key, nn_span(b->rows[d]), (uintptr_t)b->first[d], (uintptr_t)b->owner[d]);
 }
@@ -247,7 +302,7 @@ ggsd_status ops_run(gpu_lane *lane, const nn_context *context, const nn_call *ca
     KEY_ADD(key, (uintptr_t)run_calls);
     add_context(key, context);
     for (const nn_call *call = calls; call < calls + count; call++) {
-        KEY_ADD(key, call->op, call->backward, call->activation, call->salt,
+        KEY_ADD(key, call->op, call->backward, call->activation, call->heads, call->salt,
                 call->op == NN_LINEAR ? call->layer->offset : 0);
         add_tensors(key, call->in, NN_MAX_INPUTS);
         add_tensors(key, call->out, NN_MAX_OUTPUTS);

@@ -26,8 +26,10 @@ typedef struct {
     nn_batch batch;
     nn_tensor in[NN_MAX_INPUTS], out[NN_MAX_OUTPUTS];
     uint32_t salt;
-    int inputs;   /* LINEAR */
-    float *spare; /* scratch memory for the op's own use */
+    int inputs;               /* LINEAR */
+    nn_activation activation; /* LINEAR */
+    int heads;                /* CROSS_ATTENTION */
+    float *spare;             /* scratch memory for the op's own use */
 
     /* A sum over each graph's rows of `source`, which ends in the gradient of `total`. */
     nn_tensor source, total;

@@ -82,12 +82,15 @@ KERNEL(op, stage_gradient) {
     stage(job->spare, y->stride, row, col, x);
 }
 
-KERNEL(op, apply_silu) {
+/* Both activations are x sigmoid(linear x + cubic x^3). */
+KERNEL(op, activate) {
+    const bool gelu = job->activation == NN_GELU;
+    const float linear = gelu ? NN_GELU_LINEAR : 1.0F, cubic = gelu ? NN_GELU_CUBIC : 0.0F;
     quad y = load(&job->out[0], row, col), slope = quad_of(0);
     EACH_MEMBER (i) {
-        const float gate = nn_sigmoid(y.v[i]);
+        const float bend = cubic * y.v[i] * y.v[i], gate = nn_sigmoid(y.v[i] * (linear + bend));
         y.v[i] *= gate;
-        slope.v[i] = gate + y.v[i] * (1.0F - gate);
+        slope.v[i] = gate + y.v[i] * (1.0F - gate) * (linear + 3.0F * bend);
     }
     store(&job->out[0], row, col, y);
     if (job->out[1].data)

@@ -51,17 +51,20 @@ SUM_KERNEL(sum_film_gradient) {
 KERNEL(op, copy_forward) { store(&job->out[0], row, col, load(&job->in[0], row, col)); }
 KERNEL(op, copy_backward) { give(&job->in[0], row, col, load_gradient(&job->out[0], row, col)); }
 
+BODY float mix_at(const op_job *job, int row, int col) {
+    return job->in[2].data ? row_of(&job->in[2], graph_of(job, &job->out[0], row))[col] : 1.0F;
+}
+
 KERNEL(op, blend_forward) {
-    const float *mix = row_of(&job->in[2], graph_of(job, &job->out[0], row));
-    const quad first = scaled(mix[0], load(&job->in[0], row, col));
-    store(&job->out[0], row, col, add_scaled(first, mix[1], load(&job->in[1], row, col)));
+    const quad first = scaled(mix_at(job, row, 0), load(&job->in[0], row, col));
+    store(&job->out[0], row, col,
+          add_scaled(first, mix_at(job, row, 1), load(&job->in[1], row, col)));
 }
 
 KERNEL(op, blend_backward) {
-    const float *mix = row_of(&job->in[2], graph_of(job, &job->out[0], row));
     const quad gradient = load_gradient(&job->out[0], row, col);
-    give(&job->in[0], row, col, scaled(mix[0], gradient));
-    give(&job->in[1], row, col, scaled(mix[1], gradient));
+    give(&job->in[0], row, col, scaled(mix_at(job, row, 0), gradient));
+    give(&job->in[1], row, col, scaled(mix_at(job, row, 1), gradient));
 }
 
 KERNEL(op, impose_forward) {

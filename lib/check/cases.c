@@ -9,6 +9,8 @@
 static check_shape graphs(int cols) { return (check_shape){NN_GRAPHS, cols, CHECK_REALS}; }
 static check_shape nodes(int cols) { return (check_shape){NN_NODES, cols, CHECK_REALS}; }
 static check_shape pairs(int cols) { return (check_shape){NN_PAIRS, cols, CHECK_REALS}; }
+static check_shape tokens(int cols) { return (check_shape){NN_TOKENS, cols, CHECK_REALS}; }
+static check_shape cells(int cols) { return (check_shape){NN_CELLS, cols, CHECK_REALS}; }
 
 size_t check_cases(check_sizes sizes, check_case *cases) {
     const int k = sizes.k, heads = sizes.heads, d = sizes.d, cols = sizes.cols;
@@ -20,13 +22,15 @@ size_t check_cases(check_sizes sizes, check_case *cases) {
         {NN_LINEAR, {none, nodes(d)}, .out = {nodes(3 * d)}},
         {NN_LINEAR, {none, pairs(cols)}, .out = {pairs(1)}},
         {NN_LINEAR, {nodes(cols), y, nodes(d), crowd, nodes(1), nodes(cols)}, .out = {nodes(cols)}},
-        {NN_LINEAR, {none, pairs(k), pairs(cols)}, {pairs(d), pairs(d)}, NN_SILU},
-        {NN_LINEAR, {none, graphs(d)}, {graphs(cols), graphs(cols)}, NN_SILU},
-        {NN_LINEAR, {none, y}, {nodes(cols)}, NN_SILU},
+        {NN_LINEAR, {none, pairs(k), pairs(cols)}, {pairs(d), pairs(d)}, .activation = NN_SILU},
+        {NN_LINEAR, {none, graphs(d)}, {graphs(cols), graphs(cols)}, .activation = NN_SILU},
+        {NN_LINEAR, {none, y}, {nodes(cols)}, .activation = NN_SILU},
+        {NN_LINEAR, {none, cells(cols)}, {cells(d), cells(d)}, .activation = NN_GELU},
         {NN_NORM, {nodes(d)}, .out = {nodes(d)}},
         {NN_NORM, {pairs(d), graphs(2 * d)}, .out = {pairs(d)}},
         {NN_COPY, {pairs(cols)}, .out = {pairs(cols)}},
         {NN_BLEND, {y, y, graphs(2)}, .out = {y}},
+        {NN_BLEND, {tokens(d), tokens(d)}, .out = {tokens(d)}},
         {NN_IMPOSE, {y, y, {NN_NODES, k, CHECK_BITS}}, .out = {y}},
         {NN_POOL, {pairs(cols)}, .out = {graphs(cols)}},
         {NN_POOL, {nodes(d)}, .out = {graphs(d)}},
@@ -44,6 +48,14 @@ size_t check_cases(check_sizes sizes, check_case *cases) {
         {NN_SHAPE,
          {edges},
          .out = {pairs(NN_SHAPE_PAIR), nodes(NN_SHAPE_NODE), graphs(NN_SHAPE_GRAPH)}},
+        {NN_TURN, {graphs(k)}, .out = {tokens(1)}},
+        {NN_TURN, {tokens(1)}, .out = {graphs(k)}},
+        {NN_WINDOW, {tokens(cols)}, .out = {tokens(3 * cols)}},
+        {NN_CROSS_ATTENTION, {nodes(d), tokens(2 * d)}, .out = {nodes(d)}, .heads = d / NN_ALIGN},
+        {NN_CROSS_ATTENTION, {tokens(d), nodes(2 * d)}, .out = {tokens(d)}, .heads = 1},
+        {NN_INSTANCE_NORM, {nodes(cols)}, .out = {nodes(cols)}},
+        {NN_MATRIX_PRODUCT, {cells(cols), cells(cols)}, .out = {cells(cols)}},
+        {NN_ADJACENCY, {cells(1)}, .out = {cells(1), cells(1)}},
         {NN_NOISE, {round}, .out = {y}},
         {NN_NOISE, {round}, .out = {graphs(k)}},
         {NN_DRAW, {round, odds, pairs(1), edges, pairs(1)}, .out = {pairs(1)}},
@@ -56,6 +68,8 @@ size_t check_cases(check_sizes sizes, check_case *cases) {
     memcpy(cases, all, sizeof all);
     return COUNT_OF(all);
 }
+
+bool check_has_cells(const check_case *shapes) { return shapes->out[0].domain == NN_CELLS; }
 
 bool check_is_near(uint64_t key, int a, int b) {
     return random_block(key, (uint64_t)a, (uint64_t)b).v[1] % 4 != 0;

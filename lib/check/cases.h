@@ -17,6 +17,7 @@ typedef struct {
     nn_op op;
     check_shape in[NN_MAX_INPUTS], out[NN_MAX_OUTPUTS];
     nn_activation activation;
+    int heads;
 } check_case;
 
 /* `d` is a multiple of NN_ALIGN and of `heads`; `cols` is for the ops that take any width. */
@@ -24,10 +25,13 @@ typedef struct {
     int k, heads, d, cols;
 } check_sizes;
 
-enum { CHECK_MAX_CASES = 40 };
+enum { CHECK_MAX_CASES = 48 };
 
 /* Every op, with and without its optional inputs. Returns the count. */
 size_t check_cases(check_sizes sizes, check_case *cases);
+
+/* Every case needs a batch with k tokens a graph. These also need cells, and so small graphs. */
+bool check_has_cells(const check_case *shapes);
 
 /* Adds a graph whose pairs, about `degree` to a node, depend only on these arguments. */
 ggsd_status check_add_graph(nn_batch_builder *builder, int nodes, int degree, uint64_t key);

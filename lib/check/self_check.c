@@ -41,14 +41,21 @@ static ggsd_status check_op(const check_case *shapes, const nn_batch_builder *ba
     return status;
 }
 
-static ggsd_status check_ops(nn_batch_builder *batch, nn_device *device, nn_device *cpu) {
-    const int nodes[] = {7, 1, 66, 3}, degrees[] = {5, 0, 6, 0};
-    for (size_t g = 0; g < COUNT_OF(nodes); g++)
-        TRY(check_add_graph(batch, nodes[g], degrees[g], g));
+enum { K = 6 };
+
+/* The second batch has cells. */
+static ggsd_status check_ops(nn_batch_builder *batches, nn_device *device, nn_device *cpu) {
+    const int nodes[][4] = {{7, 1, 66, 3}, {7, 1, 2, 3}}, degrees[] = {5, 0, 6, 0};
+    for (size_t b = 0; b < COUNT_OF(nodes); b++) {
+        batches[b].extras = (nn_extras){K, b};
+        for (size_t g = 0; g < COUNT_OF(degrees); g++)
+            TRY(check_add_graph(&batches[b], nodes[b][g], degrees[g], g));
+    }
     check_case usual[CHECK_MAX_CASES], odd[CHECK_MAX_CASES];
-    const size_t count = check_cases((check_sizes){.k = 6, .heads = 4, .d = 64, .cols = 19}, usual);
+    const size_t count = check_cases((check_sizes){.k = K, .heads = 4, .d = 64, .cols = 19}, usual);
     check_cases((check_sizes){.k = 9, .heads = 2, .d = 16, .cols = 19}, odd);
     for (size_t c = 0; c < count; c++) {
+        const nn_batch_builder *batch = &batches[check_has_cells(&usual[c])];
         TRY(check_op(&usual[c], batch, device, cpu));
         if (odd[c].op == NN_NEAR_ATTENTION) /* it has other kernels for other sizes */
             TRY(check_op(&odd[c], batch, device, cpu));
@@ -87,14 +94,15 @@ ggsd_status self_check(nn_device *device) {
     nn_device *cpu = NULL;
     TRY(check_rows(device));
     TRY(cpu_open(NULL, device->lanes, &cpu));
-    nn_batch_builder batch = {0};
+    nn_batch_builder batches[2] = {0};
     check_step got = {0}, wanted = {0};
-    ggsd_status status = check_ops(&batch, device, cpu);
+    ggsd_status status = check_ops(batches, device, cpu);
     if (status == GGSD_OK)
         status = compare_steps(&got, &wanted, device, cpu);
     check_step_clear(&got);
     check_step_clear(&wanted);
-    nn_batch_clear(&batch);
+    nn_batch_clear(&batches[0]);
+    nn_batch_clear(&batches[1]);
     cpu->close(cpu);
     return status;
 }

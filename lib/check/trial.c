@@ -111,9 +111,11 @@ static void fill_all(check_trial *trial, const check_case *shapes) {
 
 ggsd_status check_trial_init(check_trial *trial, const check_case *shapes,
                              const nn_batch_builder *builder, check_gradients gradients) {
-    *trial =
-        (check_trial){.builder = builder,
-                      .call = {.op = shapes->op, .activation = shapes->activation, .salt = SALT}};
+    *trial = (check_trial){.builder = builder,
+                           .call = {.op = shapes->op,
+                                    .activation = shapes->activation,
+                                    .heads = shapes->heads,
+                                    .salt = SALT}};
     if (shapes->op == NN_LINEAR) {
         nn_layer *layer = &trial->layer;
         *layer = (nn_layer){.outputs = shapes->out[0].cols, .offset = NN_ALIGN};

@@ -89,7 +89,7 @@ static ggsd_status copy(nn_device *device, size_t lane, nn_transfer transfer) {
 }
 
 static size_t scratch_bytes(const nn_device *device, const nn_call *call, const nn_batch *batch) {
-    return table_of(device)->scratch_floats(call, batch->most_nodes) * sizeof(float);
+    return table_of(device)->scratch_floats(call, batch) * sizeof(float);
 }
 
 static ggsd_status run(nn_device *device, size_t lane, const nn_context *context,

@@ -1,23 +1,27 @@
 /* Compiled once for each instruction set, with CPU_TABLE naming the result. */
 #include "cpu/kernels/attention.h"
+#include "cpu/kernels/cells.h"
 #include "cpu/kernels/chance.h"
 #include "cpu/kernels/embedding.h"
-#include "cpu/kernels/linear.h"
+#include "cpu/kernels/gelu.h"
 #include "cpu/kernels/pairs.h"
 #include "cpu/kernels/rowwise.h"
+#include "cpu/kernels/tokens.h"
 #include "cpu/kernels/update.h"
 #include "cpu/table.h"
 
-static size_t scratch_floats(const nn_call *call, int most_nodes) {
+static size_t scratch_floats(const nn_call *call, const nn_batch *batch) {
     switch (call->op) {
     case NN_LINEAR:
         return linear_scratch(call->layer);
     case NN_NEAR_ATTENTION:
-        return attention_scratch(call, most_nodes);
+        return attention_scratch(call, batch->most_nodes);
     case NN_SKEW:
         return skew_scratch(call);
     case NN_SHAPE:
-        return shape_scratch(most_nodes);
+        return shape_scratch(batch->most_nodes);
+    case NN_CROSS_ATTENTION:
+        return cross_scratch(call, batch);
     default:
         return 0;
     }
@@ -26,7 +30,7 @@ static size_t scratch_floats(const nn_call *call, int most_nodes) {
 const cpu_table CPU_TABLE = {
     .ops =
         {
-            [NN_LINEAR] = {linear_forward, linear_backward},
+            [NN_LINEAR] = {linear_and_gelu_forward, linear_backward},
             [NN_NORM] = {norm_forward, norm_backward},
             [NN_COPY] = {copy_forward, copy_backward},
             [NN_BLEND] = {blend_forward, blend_backward},
@@ -42,6 +46,12 @@ const cpu_table CPU_TABLE = {
             [NN_ENDS] = {ends_forward, ends_backward},
             [NN_PATHS] = {paths_forward, paths_backward},
             [NN_SHAPE] = {shape_forward, NULL},
+            [NN_TURN] = {turn_forward, turn_backward},
+            [NN_WINDOW] = {window_forward, window_backward},
+            [NN_CROSS_ATTENTION] = {cross_forward, cross_backward},
+            [NN_INSTANCE_NORM] = {instance_norm_forward, instance_norm_backward},
+            [NN_MATRIX_PRODUCT] = {matrix_product_forward, matrix_product_backward},
+            [NN_ADJACENCY] = {adjacency_forward, adjacency_backward},
             [NN_NOISE] = {noise_forward, NULL},
             [NN_DRAW] = {draw_forward, NULL},
             [NN_SQUARED_ERROR] = {squared_error_forward, squared_error_backward},

@@ -8,7 +8,7 @@ typedef void (*cpu_kernel)(const nn_context *context, const nn_call *call);
 
 typedef struct {
     cpu_kernel ops[NN_OPS][2]; /* forward, backward */
-    size_t (*scratch_floats)(const nn_call *call, int most_nodes);
+    size_t (*scratch_floats)(const nn_call *call, const nn_batch *batch);
     void (*pack)(const nn_layer *layer, const float *values, void *packed);
 
     /* An optimiser step, by layers. The first sums all lanes into the first, and gives the sum's

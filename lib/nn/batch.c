@@ -123,9 +123,16 @@ ggsd_status nn_batch_add(nn_batch_builder *builder, int nodes, uint64_t key, nn_
     builder->most_nodes = MAX(builder->most_nodes, nodes);
     TRY(add_rows(builder, NN_NODES, (size_t)nodes));
     TRY(add_rows(builder, NN_PAIRS, pairs.count));
+    TRY(add_rows(builder, NN_TOKENS, (size_t)builder->extras.tokens));
+    TRY(add_rows(builder, NN_CELLS, builder->extras.cells ? (size_t)nodes * nodes : 0));
     TRY(add_rows(builder, NN_GRAPHS, 1));
     TRY(add_links(builder, first_node, first_pair, pairs));
     return add_paths(builder, first_node, first_pair, pairs);
+}
+
+int nn_batch_newest_rows(const nn_batch_builder *builder, nn_domain domain) {
+    const int32_t *first = builder->arrays[NN_ARRAY_FIRST + domain].data;
+    return builder->rows[domain] - first[builder->rows[NN_GRAPHS] - 1];
 }
 
 nn_batch nn_batch_view(const nn_batch_builder *builder, void *const *addresses) {
@@ -133,6 +140,7 @@ nn_batch nn_batch_view(const nn_batch_builder *builder, void *const *addresses) 
     for (int a = 0; a < NN_ARRAYS; a++)
         at[a] = addresses ? addresses[a] : builder->arrays[a].data;
     nn_batch batch = {.most_nodes = builder->most_nodes,
+                      .tokens = builder->extras.tokens,
                       .key = at[NN_ARRAY_KEY],
                       .ends = at[NN_ARRAY_ENDS],
                       .first_link = at[NN_ARRAY_FIRST_LINK],

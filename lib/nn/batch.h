@@ -30,8 +30,15 @@ enum {
     NN_ARRAYS
 };
 
+/* The domains that only some networks use. */
+typedef struct {
+    int tokens; /* of each graph */
+    bool cells;
+} nn_extras;
+
 /* All zeros is an empty batch. */
 typedef struct {
+    nn_extras extras;
     int rows[NN_DOMAINS];
     int most_nodes;
     nn_array arrays[NN_ARRAYS];
@@ -44,6 +51,9 @@ void nn_batch_clear(nn_batch_builder *builder);
 
 /* After a failure the batch must be restarted. */
 ggsd_status nn_batch_add(nn_batch_builder *builder, int nodes, uint64_t key, nn_pair_list pairs);
+
+/* How many rows the newest graph has. */
+int nn_batch_newest_rows(const nn_batch_builder *builder, nn_domain domain);
 
 size_t nn_batch_element_bytes(int array);
 

@@ -18,7 +18,7 @@ typedef struct {
 struct nn_device {
     char name[96];
     size_t lanes;
-    size_t batch_rows; /* how many node and pair rows a lane should be given at once */
+    size_t batch_rows; /* how many rows a lane should be given at once */
 
     /* Zeroed and 64-byte aligned. */
     ggsd_status (*allocate)(nn_device *device, size_t bytes, void **memory);
@@ -27,7 +27,7 @@ struct nn_device {
     ggsd_status (*write)(nn_device *device, size_t lane, nn_transfer transfer);
     ggsd_status (*read)(nn_device *device, size_t lane, nn_transfer transfer);
 
-    /* Of `batch`, only the row counts and most_nodes are read. */
+    /* Of `batch`, only the row counts, most_nodes and tokens are read. */
     size_t (*scratch_bytes)(const nn_device *device, const nn_call *call, const nn_batch *batch);
     ggsd_status (*run)(nn_device *device, size_t lane, const nn_context *context,
                        const nn_call *calls, size_t count);

@@ -1,9 +1,10 @@
 /* The ops that networks are made of: the contract between nn/ and a back end.
  *
  * A batch holds several graphs without padding. A tensor has one row for each of the batch's
- * graphs, nodes or pairs, and a row of one graph never depends on another graph. Below, G, N and P
- * name those domains, g(r) is the graph of row r, n its node count, and ? marks an optional input.
- */
+ * graphs, nodes, pairs, tokens or cells, and a row of one graph never depends on another graph.
+ * Every graph has the same number of tokens. Its cells, if the batch has any, are the entries of an
+ * n-by-n matrix, row by row. Below, G, N, P, T and C name the domains, g(r) is the graph of row r,
+ * n its node count, and ? marks an optional input. */
 #ifndef GGSD_NN_OPS_H
 #define GGSD_NN_OPS_H
 
@@ -13,7 +14,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef enum { NN_GRAPHS, NN_NODES, NN_PAIRS, NN_DOMAINS } nn_domain;
+typedef enum { NN_GRAPHS, NN_NODES, NN_PAIRS, NN_TOKENS, NN_CELLS, NN_DOMAINS } nn_domain;
 
 typedef enum {
     /* in: residual?, then parts whose columns are concatenated. out: y, slope?
@@ -25,7 +26,7 @@ typedef enum {
     NN_NORM,
     /* in: x. out = x. */
     NN_COPY,
-    /* in: x, y, mix [G, 2]. out = mix[0] x + mix[1] y. */
+    /* in: x, y, mix? [G, 2]. out = mix[0] x + mix[1] y, or x + y. */
     NN_BLEND,
     /* in: x, given, mask of 0 and 1, all alike. out = given where mask is 1, and x elsewhere. */
     NN_IMPOSE,
@@ -61,6 +62,21 @@ typedef enum {
     NN_PATHS,
     /* in: edges [P, 1] of 0 and 1. out: features of that graph for P, N and G; see nn/shape.h. */
     NN_SHAPE,
+    /* in: x [G, tokens] or [T, 1]. out: the same numbers as the other of the two. */
+    NN_TURN,
+    /* in: x [T, c]. out [T, 3c] = the rows before, at and after this one, with zeros past a graph's
+     * ends. A linear layer on it is a convolution of size 3. */
+    NN_WINDOW,
+    /* in: q [d], kv [2d], one of them on N and the other on T. For each head,
+     * out = softmax(q k' / sqrt(d / heads)) v. d / heads is a multiple of NN_ALIGN. */
+    NN_CROSS_ATTENTION,
+    /* in: x. out = (x - mean) / sqrt(variance + NN_INSTANCE_EPSILON), by graph and column. */
+    NN_INSTANCE_NORM,
+    /* in: left, right [C, c]. out [C, c] = each column's matrix product, over sqrt(n). */
+    NN_MATRIX_PRODUCT,
+    /* in: x [C, 1]. out: logits = (x + x') / 2 with NN_LOOP_LOGIT on the diagonal, and their
+     * sigmoid. */
+    NN_ADJACENCY,
     /* in: round [G, 1]. out: standard normals; see nn_noise_row. */
     NN_NOISE,
     /* in: round [G, 1], odds [G, NN_ODDS], prior [P, 1], edges? [P, 1], logits? [P, 1].
@@ -74,12 +90,17 @@ typedef enum {
     NN_OPS
 } nn_op;
 
-typedef enum { NN_IDENTITY, NN_SILU } nn_activation;
+/* GELU is in its tanh form, x sigmoid(NN_GELU_LINEAR x + NN_GELU_CUBIC x^3). */
+typedef enum { NN_IDENTITY, NN_SILU, NN_GELU } nn_activation;
 
 enum { NN_ALIGN = 16, NN_MAX_INPUTS = 6, NN_MAX_OUTPUTS = 3 };
 
 #define NN_SELF_LOGIT (-1e4F)
 #define NN_NORM_EPSILON 1e-6F
+#define NN_INSTANCE_EPSILON 1e-5F
+#define NN_LOOP_LOGIT (-30.0F)
+#define NN_GELU_LINEAR 1.59576912F
+#define NN_GELU_CUBIC 0.07135482F
 #define NN_GATHER_SCALE 0.25F
 #define NN_PATH_SCALE 0.125F
 
@@ -116,8 +137,9 @@ typedef struct {
     char name[48];
     int inputs, outputs;
     size_t offset;
-    bool hidden; /* trained by Muon, where the rest and all biases are trained by AdamW */
-    bool zeroed; /* starts at zero */
+    bool hidden;     /* trained by Muon, where the rest and all biases are trained by AdamW */
+    bool zeroed;     /* starts at zero */
+    bool normalised; /* the largest singular value of its weights is kept at 1 */
 } nn_layer;
 
 /* A backward call has the tensors of its forward call, with their gradients. The gradient of a
@@ -129,6 +151,7 @@ typedef struct {
     nn_tensor in[NN_MAX_INPUTS], out[NN_MAX_OUTPUTS];
     const nn_layer *layer;    /* LINEAR */
     nn_activation activation; /* LINEAR */
+    int heads;                /* CROSS_ATTENTION */
     uint32_t salt;            /* NOISE and DRAW: differs between the calls of a program */
 } nn_call;
 
@@ -140,6 +163,7 @@ typedef struct {
 typedef struct {
     int rows[NN_DOMAINS];
     int most_nodes;                   /* of any one graph */
+    int tokens;                       /* of each graph */
     const uint64_t *key;              /* [G], for random numbers */
     const int32_t *first[NN_DOMAINS]; /* [G + 1]: a graph's first row */
     const int32_t *owner[NN_DOMAINS]; /* a row's graph */

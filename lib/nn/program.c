@@ -23,6 +23,12 @@ const nn_op_traits nn_traits[NN_OPS] = {
     [NN_ENDS] = {.name = "ends", .differentiable = 0x3, .residual = true},
     [NN_PATHS] = {.name = "paths", .differentiable = 0x1},
     [NN_SHAPE] = {.name = "shape"},
+    [NN_TURN] = {.name = "turn", .differentiable = 0x1},
+    [NN_WINDOW] = {.name = "window", .differentiable = 0x1},
+    [NN_CROSS_ATTENTION] = {.name = "cross_attention", .differentiable = 0x3},
+    [NN_INSTANCE_NORM] = {.name = "instance_norm", .differentiable = 0x1},
+    [NN_MATRIX_PRODUCT] = {.name = "matrix_product", .differentiable = 0x3},
+    [NN_ADJACENCY] = {.name = "adjacency", .differentiable = 0x1},
     [NN_NOISE] = {.name = "noise"},
     [NN_DRAW] = {.name = "draw"},
     [NN_SQUARED_ERROR] = {.name = "squared_error", .differentiable = 0x1, .loss = true},
@@ -58,6 +64,7 @@ void nn_scope(nn_program *p, const char *format, ...) {
 nn_id nn_add_value(nn_program *p, nn_domain domain, int cols) {
     if (p->status || (p->status = RESERVE(p->values, p->value_capacity, p->value_count + 1)))
         return NN_NONE;
+    p->extras.cells |= domain == NN_CELLS;
     p->values[p->value_count] = (nn_value){.domain = domain, .cols = cols};
     return (nn_id)p->value_count++;
 }
@@ -114,7 +121,8 @@ nn_id nn_linear_from(nn_program *p, const char *name, nn_linear_spec spec) {
     *layer = (nn_layer){.outputs = spec.cols,
                         .offset = layout->floats,
                         .hidden = spec.hidden,
-                        .zeroed = spec.zeroed};
+                        .zeroed = spec.zeroed,
+                        .normalised = spec.normalised};
     (void)snprintf(layer->name, sizeof layer->name, "%s%s", p->scope, name);
     for (size_t i = 0; i < COUNT_OF(spec.in); i++) {
         step.in[i + 1] = spec.in[i];
@@ -194,6 +202,38 @@ nn_shaped nn_shape_of(nn_program *p, nn_id edges) {
     out.graphs = nn_add_value(p, NN_GRAPHS, NN_SHAPE_GRAPH);
     nn_add_step(
         p, (nn_step){.op = NN_SHAPE, .in = {edges}, .out = {out.pairs, out.nodes, out.graphs}});
+    return out;
+}
+
+nn_id nn_turn(nn_program *p, nn_id x) {
+    const nn_step step = {.op = NN_TURN, .in = {x}};
+    if (domain_of(p, x) == NN_TOKENS)
+        return apply(p, NN_GRAPHS, p->extras.tokens, step);
+    p->extras.tokens = nn_cols(p, x);
+    return apply(p, NN_TOKENS, 1, step);
+}
+
+nn_id nn_window(nn_program *p, nn_id x) {
+    return apply(p, NN_TOKENS, 3 * nn_cols(p, x), (nn_step){.op = NN_WINDOW, .in = {x}});
+}
+
+nn_id nn_cross_attention(nn_program *p, nn_id q, nn_id kv, int heads) {
+    return apply_like(p, q, (nn_step){.op = NN_CROSS_ATTENTION, .in = {q, kv}, .heads = heads});
+}
+
+nn_id nn_instance_norm(nn_program *p, nn_id x) {
+    return apply_like(p, x, (nn_step){.op = NN_INSTANCE_NORM, .in = {x}});
+}
+
+nn_id nn_matrix_product(nn_program *p, nn_id left, nn_id right) {
+    return apply_like(p, left, (nn_step){.op = NN_MATRIX_PRODUCT, .in = {left, right}});
+}
+
+nn_edge_matrix nn_adjacency(nn_program *p, nn_id x) {
+    nn_edge_matrix out;
+    out.logits = nn_add_value(p, NN_CELLS, 1);
+    out.chances = nn_add_value(p, NN_CELLS, 1);
+    nn_add_step(p, (nn_step){.op = NN_ADJACENCY, .in = {x}, .out = {out.logits, out.chances}});
     return out;
 }
 

@@ -6,6 +6,7 @@
 #define GGSD_NN_PROGRAM_H
 
 #include "core/status.h"
+#include "nn/batch.h"
 #include "nn/update.h"
 
 /* A tensor of a program. */
@@ -30,12 +31,14 @@ typedef struct {
     bool accumulate[NN_MAX_INPUTS];
     size_t layer;
     nn_activation activation;
+    int heads;
 } nn_step;
 
 typedef struct {
     ggsd_status status;
     bool training;
     char scope[24]; /* goes before the names of layers */
+    nn_extras extras;
     nn_layout layout;
     nn_value *values;
     nn_step *steps;
@@ -67,7 +70,7 @@ typedef struct {
     int cols;
     nn_id residual;
     nn_activation activation;
-    bool hidden, zeroed; /* see nn_layer */
+    bool hidden, zeroed, normalised; /* see nn_layer */
 } nn_linear_spec;
 
 nn_id nn_linear_from(nn_program *p, const char *name, nn_linear_spec spec);
@@ -80,6 +83,10 @@ typedef struct {
 typedef struct {
     nn_id pairs, nodes, graphs;
 } nn_shaped;
+
+typedef struct {
+    nn_id logits, chances;
+} nn_edge_matrix;
 
 /* nn/ops.h defines these. */
 nn_id nn_norm(nn_program *p, nn_id x, nn_id film);
@@ -96,6 +103,12 @@ nn_id nn_gather(nn_program *p, nn_id x, nn_id edges);
 nn_id nn_ends(nn_program *p, nn_id x, nn_id node);
 nn_id nn_paths(nn_program *p, nn_id sides);
 nn_shaped nn_shape_of(nn_program *p, nn_id edges);
+nn_id nn_turn(nn_program *p, nn_id x);
+nn_id nn_window(nn_program *p, nn_id x);
+nn_id nn_cross_attention(nn_program *p, nn_id q, nn_id kv, int heads);
+nn_id nn_instance_norm(nn_program *p, nn_id x);
+nn_id nn_matrix_product(nn_program *p, nn_id left, nn_id right);
+nn_edge_matrix nn_adjacency(nn_program *p, nn_id x);
 nn_id nn_noise(nn_program *p, nn_id round, nn_domain domain, int cols);
 nn_id nn_draw(nn_program *p, nn_id round, nn_id odds, nn_id prior, nn_id edges, nn_id logits);
 nn_id nn_squared_error(nn_program *p, nn_id x, nn_id target, nn_id weight);

@@ -38,6 +38,22 @@ PORTABLE float nn_draw_pair(uint32_t bits, const float *odds, float prior, float
     return bits_to_uniform(bits) < chance ? 1.0F : 0.0F;
 }
 
+/* Cell (i, j) of ADJACENCY's logits. `x` is at its input's first row of a graph of n nodes. */
+PORTABLE float nn_adjacency_logit(const float *x, int n, int i, int j) {
+    return i == j ? NN_LOOP_LOGIT
+                  : 0.5F * (x[(size_t)(i * n + j) * NN_ALIGN] + x[(size_t)(j * n + i) * NN_ALIGN]);
+}
+
+/* The gradient of that cell of its input, in a graph whose cells begin at `first`. */
+PORTABLE float nn_adjacency_gradient(const nn_tensor *out, int first, int n, int i, int j) {
+    const size_t at = (size_t)(first + i * n + j) * NN_ALIGN,
+                 mirror = (size_t)(first + j * n + i) * NN_ALIGN;
+    const float chance = out[1].data[at];
+    const float sum = out[0].gradient[at] + out[0].gradient[mirror] +
+                      chance * (1.0F - chance) * (out[1].gradient[at] + out[1].gradient[mirror]);
+    return i == j ? 0.0F : 0.5F * sum;
+}
+
 PORTABLE float nn_cross_entropy(float logit, float target) {
     return (logit > 0 ? logit : 0.0F) - logit * target + logf(1.0F + expf(-fabsf(logit)));
 }

@@ -9,6 +9,7 @@ ggsd_status nn_runner_init(nn_runner *runner, const nn_program *program, nn_devi
     *runner = (nn_runner){.program = program,
                           .device = device,
                           .lane = lane,
+                          .builder.extras = program->extras,
                           .most_rows = device->batch_rows,
                           .most_graphs = SIZE_MAX,
                           .host_rows = NEW(nn_array, program->value_count),
@@ -39,20 +40,20 @@ static ggsd_status reserve_host_rows(nn_runner *runner, nn_id x) {
 
 float *nn_runner_rows(const nn_runner *runner, nn_id input) {
     const nn_value *value = &runner->program->values[input];
-    const int32_t *first = runner->builder.arrays[NN_ARRAY_FIRST + value->domain].data;
-    return (float *)runner->host_rows[input].data +
-           (size_t)first[runner->builder.rows[NN_GRAPHS] - 1] * value->cols;
+    const nn_batch_builder *builder = &runner->builder;
+    const int first = builder->rows[value->domain] - nn_batch_newest_rows(builder, value->domain);
+    return (float *)runner->host_rows[input].data + (size_t)first * value->cols;
 }
 
 ggsd_status nn_runner_add(nn_runner *runner, int nodes, uint64_t key, nn_pair_list pairs) {
     TRY(nn_batch_add(&runner->builder, nodes, key, pairs));
-    const size_t rows[NN_DOMAINS] = {1, (size_t)nodes, pairs.count};
     for (nn_id x = 1; x < (nn_id)runner->program->value_count; x++) {
         const nn_value *value = &runner->program->values[x];
         if (!value->input)
             continue;
         TRY(reserve_host_rows(runner, x));
-        memset(nn_runner_rows(runner, x), 0, rows[value->domain] * value->cols * sizeof(float));
+        const size_t rows = (size_t)nn_batch_newest_rows(&runner->builder, value->domain);
+        memset(nn_runner_rows(runner, x), 0, rows * value->cols * sizeof(float));
     }
     return GGSD_OK;
 }
@@ -87,6 +88,7 @@ static void bind_calls(nn_runner *runner) {
                       .backward = step->backward,
                       .layer = step->op == NN_LINEAR ? &program->layout.layers[step->layer] : NULL,
                       .activation = step->activation,
+                      .heads = step->heads,
                       .salt = (uint32_t)s + 1};
         for (int i = 0; i < NN_MAX_INPUTS; i++)
             call->in[i] = tensor_of(runner, step->in[i], step->in_gradient[i], step->accumulate[i]);
@@ -108,6 +110,7 @@ static bool grow_capacity(nn_runner *runner) {
     const nn_batch_builder *builder = &runner->builder;
     bool grown = builder->most_nodes > runner->capacity.most_nodes;
     runner->capacity.most_nodes = MAX(runner->capacity.most_nodes, builder->most_nodes);
+    runner->capacity.tokens = builder->extras.tokens;
     for (int a = 0; a < NN_ARRAYS; a++)
         grown |= grow(&runner->array_capacity[a], builder->arrays[a].count);
     for (int d = 0; d < NN_DOMAINS; d++) {
@@ -212,7 +215,10 @@ ggsd_status nn_runner_read(nn_runner *runner, nn_id x, const float **rows) {
 }
 
 static size_t rows_of(const nn_runner *runner) {
-    return (size_t)runner->builder.rows[NN_NODES] + (size_t)runner->builder.rows[NN_PAIRS];
+    size_t rows = 0;
+    for (int d = NN_NODES; d < NN_DOMAINS; d++)
+        rows += (size_t)runner->builder.rows[d];
+    return rows;
 }
 
 ggsd_status nn_runner_sweep(nn_runner *runner, size_t count,

@@ -100,7 +100,7 @@ static void run_sgemm(void *subject, int times) {
 
 static void time_case(const check_case *shapes, const nn_batch_builder *batch, nn_device *device,
                       double peak) {
-    static const char *const domains[NN_DOMAINS] = {"graphs", "nodes", "pairs"};
+    static const char *const domains[NN_DOMAINS] = {"graphs", "nodes", "pairs", "tokens", "cells"};
     timed_call timed;
     must(check_trial_init(&timed.trial, shapes, batch, (check_gradients){0}));
     must(check_trial_load(&timed.trial, device));
@@ -135,14 +135,15 @@ static const struct {
               {NN_NODES, 64, 42, false},  {NN_GRAPHS, 64, 128, false}, {NN_PAIRS, 32, 32, true},
               {NN_PAIRS, 48, 64, true},   {NN_PAIRS, 64, 32, false}};
 
-static bool has_pairs(const check_case *shapes) {
-    return shapes->in[0].domain == NN_PAIRS || shapes->out[0].domain == NN_PAIRS;
+static bool is_predictors(const check_case *shapes) {
+    return shapes->in[0].domain == NN_PAIRS || shapes->out[0].domain == NN_PAIRS ||
+           check_has_cells(shapes);
 }
 
 static void time_device(nn_device *device) {
     /* A CPU lane takes four graphs through the denoiser and one through the predictor. */
     const bool cpu = strncmp(device->name, "cpu", 3) == 0;
-    nn_batch_builder batches[2] = {0};
+    nn_batch_builder batches[2] = {{.extras.tokens = 6}, {.extras.cells = true}};
     for (int g = 0; g < (cpu ? 4 : 128); g++)
         must(check_add_graph(&batches[0], 64, 0, (uint64_t)g));
     for (int g = 0; g < (cpu ? 1 : 128); g++)
@@ -156,15 +157,16 @@ static void time_device(nn_device *device) {
         const check_case shapes = {NN_LINEAR,
                                    {none, x},
                                    {y, LAYERS[l].silu ? y : none},
-                                   LAYERS[l].silu ? NN_SILU : NN_IDENTITY};
-        time_case(&shapes, &batches[has_pairs(&shapes)], device, peak);
+                                   LAYERS[l].silu ? NN_SILU : NN_IDENTITY,
+                                   0};
+        time_case(&shapes, &batches[is_predictors(&shapes)], device, peak);
     }
     check_case denoiser[CHECK_MAX_CASES], predictor[CHECK_MAX_CASES], narrow[CHECK_MAX_CASES];
     const size_t count = check_cases((check_sizes){6, 4, 64, 6}, denoiser);
     check_cases((check_sizes){6, 4, 32, 32}, predictor);
     check_cases((check_sizes){6, 4, 16, 16}, narrow);
     for (size_t c = 0; c < count; c++) {
-        const bool pairs = has_pairs(&denoiser[c]);
+        const bool pairs = is_predictors(&denoiser[c]);
         const check_case *cases = denoiser[c].op == NN_PATHS ? narrow
                                   : pairs                    ? predictor
                                                              : denoiser;

@@ -68,6 +68,11 @@ static real squash(real x) {
     return times(x, power(shifted(scaled(times(x, x), 1. / 16), 1), -.5));
 }
 
+static double silu(double x) { return x / (1 + exp(-x)); }
+static double gelu(double x) {
+    return x / 2 * (1 + tanh(sqrt(2 / M_PI) * (x + 0.044715 * x * x * x)));
+}
+
 /* Each of these gives one entry of the first output. */
 
 static real linear(evaluation *e, int r, int c) {
@@ -75,11 +80,13 @@ static real linear(evaluation *e, int r, int c) {
     for (int part = 1, row = 0; part < NN_MAX_INPUTS; part++)
         for (int i = 0; i < e->call->in[part].cols; i++)
             sum = plus(sum, times(in(e, part, r, i), weight(e, row++, c)));
-    if (e->call->out[1].data) {
-        const double gate = sigmoid(sum).value;
-        out(e, 1, r, c, constant(gate + sum.value * gate * (1 - gate)));
-    }
-    return plus(in(e, 0, r, c), e->call->activation == NN_SILU ? times(sum, sigmoid(sum)) : sum);
+    if (e->call->activation == NN_IDENTITY)
+        return plus(in(e, 0, r, c), sum);
+    double (*const activate)(double) = e->call->activation == NN_SILU ? silu : gelu;
+    const double slope = (activate(sum.value + 1e-6) - activate(sum.value - 1e-6)) / 2e-6;
+    if (e->call->out[1].data)
+        out(e, 1, r, c, constant(slope));
+    return function_of(sum, activate(sum.value), slope);
 }
 
 static real norm(evaluation *e, int r, int c) {
@@ -94,6 +101,8 @@ static real norm(evaluation *e, int r, int c) {
 static real copy(evaluation *e, int r, int c) { return in(e, 0, r, c); }
 
 static real blend(evaluation *e, int r, int c) {
+    if (!e->call->in[2].data)
+        return plus(in(e, 0, r, c), in(e, 1, r, c));
     return plus(times(in(e, 2, 0, 0), in(e, 0, r, c)), times(in(e, 2, 0, 1), in(e, 1, r, c)));
 }
 
@@ -171,6 +180,29 @@ static real paths(evaluation *e, int p, int c) {
     return scaled(sum, NN_PATH_SCALE);
 }
 
+static real turn(evaluation *e, int r, int c) { return in(e, 0, c, r); }
+
+static real window(evaluation *e, int r, int c) {
+    const int cols = e->call->in[0].cols, from = r + c / cols - 1;
+    return from >= 0 && from < e->batch.tokens ? in(e, 0, from, c % cols) : constant(0);
+}
+
+static real matrix_product(evaluation *e, int r, int c) {
+    const int n = e->nodes;
+    real sum = constant(0);
+    for (int m = 0; m < n; m++)
+        sum = plus(sum, times(in(e, 0, r / n * n + m, c), in(e, 1, m * n + r % n, c)));
+    return scaled(sum, 1 / sqrt(n));
+}
+
+static real adjacency(evaluation *e, int r, int c) {
+    const int mirror = r % e->nodes * e->nodes + r / e->nodes;
+    const real logit = r == mirror ? constant(NN_LOOP_LOGIT)
+                                   : scaled(plus(in(e, 0, r, c), in(e, 0, mirror, c)), .5);
+    out(e, 1, r, c, sigmoid(logit));
+    return logit;
+}
+
 static double uniform(const evaluation *e, uint64_t index, int word) {
     const uint64_t stream = (uint64_t)e->call->salt << 32 | (uint32_t)in(e, 0, 0, 0).value;
     return ((random_block(e->batch.key[e->graph], stream, index).v[word] >> 9) + .5) / (1 << 23);
@@ -211,7 +243,7 @@ static real cross_entropy(evaluation *e, int r, int c) {
     return times(in(e, 2, 0, 0), sum);
 }
 
-/* These two give more at a time, because their entries share most of their work. */
+/* These give more at a time, because their entries share most of their work. */
 
 static void skew(evaluation *e) {
     const int k = e->call->in[0].cols;
@@ -265,6 +297,38 @@ static void attend(evaluation *e, int i, int head) {
     rewind_tape();
 }
 
+static void instance_norm(evaluation *e, int c) {
+    const int rows = rows_of(e, &e->call->in[0]);
+    const real mean = pool(e, 0, c);
+    real variance = constant(0);
+    for (int r = 0; r < rows; r++) {
+        const real centred = minus(in(e, 0, r, c), mean);
+        variance = plus(variance, scaled(times(centred, centred), 1. / rows));
+    }
+    const real scale = power(shifted(variance, 1e-5), -.5);
+    for (int r = 0; r < rows; r++)
+        out(e, 0, r, c, times(minus(in(e, 0, r, c), mean), scale));
+    rewind_tape();
+}
+
+static void attend_across(evaluation *e, int i, int head) {
+    const int d = e->call->in[0].cols, width = d / e->call->heads,
+              keys = rows_of(e, &e->call->in[1]);
+    real p[MOST_NODES] = {0}, total = constant(0);
+    for (int j = 0; j < keys; j++) {
+        for (int c = head * width; c < (head + 1) * width; c++)
+            p[j] = plus(p[j], times(in(e, 0, i, c), in(e, 1, j, c)));
+        total = plus(total, p[j] = exponential(scaled(p[j], 1 / sqrt(width))));
+    }
+    for (int c = head * width; c < (head + 1) * width; c++) {
+        real sum = constant(0);
+        for (int j = 0; j < keys; j++)
+            sum = plus(sum, times(p[j], in(e, 1, j, d + c)));
+        out(e, 0, i, c, times(sum, power(total, -1)));
+    }
+    rewind_tape();
+}
+
 static void evaluate_graph(evaluation *e) {
     static real (*const entries[NN_OPS])(evaluation *, int,
                                          int) = {[NN_LINEAR] = linear,
@@ -272,7 +336,7 @@ static void evaluate_graph(evaluation *e) {
                                                  [NN_COPY] = copy,
                                                  [NN_BLEND] = blend,
                                                  [NN_IMPOSE] = impose,
-[NN_POOL] = pool,
+                                                 [NN_POOL] = pool,
                                                  [NN_SPREAD] = spread,
                                                  [NN_CENTRE] = centre,
                                                  [NN_SIGN_BLIND] = sign_blind,
@@ -280,6 +344,10 @@ static void evaluate_graph(evaluation *e) {
                                                  [NN_GATHER] = gather,
                                                  [NN_ENDS] = ends,
                                                  [NN_PATHS] = paths,
+                                                 [NN_TURN] = turn,
+                                                 [NN_WINDOW] = window,
+                                                 [NN_MATRIX_PRODUCT] = matrix_product,
+                                                 [NN_ADJACENCY] = adjacency,
                                                  [NN_NOISE] = noise,
                                                  [NN_DRAW] = draw,
                                                  [NN_SQUARED_ERROR] = squared_error,
@@ -292,6 +360,11 @@ static void evaluate_graph(evaluation *e) {
     for (int i = 0; call->op == NN_NEAR_ATTENTION && i < e->nodes; i++)
         for (int head = 0; head < call->out[2].cols; head++)
             attend(e, i, head);
+    for (int c = 0; call->op == NN_INSTANCE_NORM && c < call->in[0].cols; c++)
+        instance_norm(e, c);
+    for (int head = 0; head < call->heads; head++)
+        for (int i = 0; i < rows_of(e, &call->in[0]); i++)
+            attend_across(e, i, head);
     for (int r = 0; entries[call->op] && r < rows_of(e, &call->out[0]); r++)
         for (int c = 0; c < call->out[0].cols; c++) {
             out(e, 0, r, c, entries[call->op](e, r, c));

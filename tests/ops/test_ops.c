@@ -5,8 +5,9 @@
 
 /* A graph's key is its index here. */
 static const struct {
-    int nodes, degree;
-} GRAPHS[] = {{7, 5}, {1, 0}, {65, 12}, {5, 0}, {150, 10}, {2, 2}, {7, 2}, {64, 12}, {3, 0}};
+    int nodes, degree, nodes_with_cells;
+} GRAPHS[] = {{7, 5, 7}, {1, 0, 1}, {65, 12, 10}, {5, 0, 5}, {150, 10, 13},
+              {2, 2, 2}, {7, 2, 4}, {64, 12, 8},  {3, 0, 3}};
 
 enum { ALL = COUNT_OF(GRAPHS), PAIRLESS = 3 };
 
@@ -125,28 +126,37 @@ static void test_case(const fixture *f, bool differences) {
     check_trial_clear(&before);
 }
 
-void test_ops(const device_list *devices) {
-    fixture f = {.devices = devices};
+static void test_sizes(const device_list *devices, size_t s, bool cells, bool *covered) {
+    fixture f = {.devices = devices, .whole.extras = {SIZES[s].k, cells}};
     for (int g = 0; g < ALL; g++) {
-        must(check_add_graph(&f.whole, GRAPHS[g].nodes, GRAPHS[g].degree, (uint64_t)g));
-        must(check_add_graph(&f.alone[g], GRAPHS[g].nodes, GRAPHS[g].degree, (uint64_t)g));
+        const int nodes = cells ? GRAPHS[g].nodes_with_cells : GRAPHS[g].nodes;
+        f.alone[g].extras = f.whole.extras;
+        must(check_add_graph(&f.whole, nodes, GRAPHS[g].degree, (uint64_t)g));
+        must(check_add_graph(&f.alone[g], nodes, GRAPHS[g].degree, (uint64_t)g));
     }
-    bool covered[NN_OPS] = {0};
-    for (size_t s = 0; s < COUNT_OF(SIZES); s++) {
-        check_case cases[CHECK_MAX_CASES];
-        for (size_t c = 0, count = check_cases(SIZES[s], cases); c < count; c++) {
-            f.shapes = &cases[c];
-            (void)snprintf(f.name, sizeof f.name, "%s (case %zu, k = %d)",
-                           nn_traits[cases[c].op].name, c, SIZES[s].k);
-            test_case(&f, s == 0);
-            covered[cases[c].op] = true;
-        }
+    check_case cases[CHECK_MAX_CASES];
+    for (size_t c = 0, count = check_cases(SIZES[s], cases); c < count; c++) {
+        if (check_has_cells(&cases[c]) != cells)
+            continue;
+        f.shapes = &cases[c];
+        (void)snprintf(f.name, sizeof f.name, "%s (case %zu, k = %d)", nn_traits[cases[c].op].name,
+                       c, SIZES[s].k);
+        test_case(&f, s == 0);
+        covered[cases[c].op] = true;
     }
-    for (int op = 0; op < NN_OPS; op++)
-        EXPECT(covered[op], "%s", nn_traits[op].name);
     nn_batch_clear(&f.whole);
     for (int g = 0; g < ALL; g++)
         nn_batch_clear(&f.alone[g]);
+}
+
+void test_ops(const device_list *devices) {
+    bool covered[NN_OPS] = {0};
+    for (size_t s = 0; s < COUNT_OF(SIZES); s++) {
+        test_sizes(devices, s, false, covered);
+        test_sizes(devices, s, true, covered);
+    }
+    for (int op = 0; op < NN_OPS; op++)
+        EXPECT(covered[op], "%s", nn_traits[op].name);
 }
 
 void test_steps(nn_device *device) {

@@ -88,10 +88,14 @@ static void copy_backward(const nn_context *context, const nn_call *call) {
             give(&x, r, c, load(gradient_of(&y, r) + c));
 }
 
+INLINE float mix_at(const nn_call *call, int graph, int col) {
+    return call->in[2].data ? row_of(&call->in[2], graph)[col] : 1.0F;
+}
+
 static void blend_forward(const nn_context *context, const nn_call *call) {
     const nn_tensor x = call->in[0], y = call->in[1], out = call->out[0];
     EACH_GRAPH (g, context) {
-        const float a = row_of(&call->in[2], g)[0], b = row_of(&call->in[2], g)[1];
+        const float a = mix_at(call, g, 0), b = mix_at(call, g, 1);
         EACH_ROW (r, context, x.domain, g)
             EACH_VECTOR (c, x.cols) {
                 store(row_of(&out, r) + c,
@@ -103,7 +107,7 @@ static void blend_forward(const nn_context *context, const nn_call *call) {
 static void blend_backward(const nn_context *context, const nn_call *call) {
     const nn_tensor x = call->in[0], y = call->in[1], out = call->out[0];
     EACH_GRAPH (g, context) {
-        const float a = row_of(&call->in[2], g)[0], b = row_of(&call->in[2], g)[1];
+        const float a = mix_at(call, g, 0), b = mix_at(call, g, 1);
         EACH_ROW (r, context, x.domain, g)
             EACH_VECTOR (c, x.cols) {
                 const vec gradient = load(gradient_of(&out, r) + c);
@@ -116,8 +120,9 @@ static void blend_backward(const nn_context *context, const nn_call *call) {
 static void impose_forward(const nn_context *context, const nn_call *call) {
     const nn_tensor x = call->in[0], given = call->in[1], mask = call->in[2], out = call->out[0];
     for (int r = 0; r < context->batch.rows[x.domain]; r++)
-        EACH_VECTOR(c, x.cols) {
-            store(row_of(&out, r) + c, pick(load(row_of(&mask, r) + c) > 0.5F, load(row_of(&given, r) + c), load(row_of(&x, r) + c)));
+        EACH_VECTOR (c, x.cols) {
+            store(row_of(&out, r) + c, pick(load(row_of(&mask, r) + c) > 0.5F,
+                                            load(row_of(&given, r) + c), load(row_of(&x, r) + c)));
         }
 }
 
