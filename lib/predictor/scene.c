@@ -10,7 +10,6 @@
  */
 enum { NEAR = 24, MOST_PAIRS = 1 << 15 };
 
-#define SHORTEST_UNIT 0.02F
 #define LONGEST_UNIT 0.7F
 
 static int neighbours_of(const predictor_config *config, int nodes) {
@@ -30,13 +29,16 @@ size_t scene_bytes(const predictor_config *config, scene_source source) {
            most_pairs(config, source) * (sizeof(nn_link) + 1);
 }
 
-/* An eigenvector's squared differences along all edges add up to nodes times its eigenvalue. */
+/* An eigenvector's squared differences along all edges add up to nodes times its eigenvalue. That
+ * is 0 for the null vectors of a disconnected graph, so the unit stops at what the denoiser can
+ * resolve. */
 float scene_unit(const predictor_config *config, spectrum source) {
     float sum = 0;
     for (uint32_t c = 0; c < config->k; c++)
         sum += source.values[c];
     const float mean = sum / (float)MAX(MIN((int)config->k, source.nodes - 1), 1);
-    return fminf(fmaxf(sqrtf(mean / config->edges_per_node), SHORTEST_UNIT), LONGEST_UNIT);
+    const float shortest = 2.0F / sqrtf((float)source.nodes);
+    return fminf(fmaxf(sqrtf(mean / config->edges_per_node), shortest), LONGEST_UNIT);
 }
 
 /* Squared, to the nodes from `first` on. Equal in both directions, to the bit. */
