@@ -9,8 +9,9 @@ int main(void) {
     const uint32_t ring[2 * EDGES] = {0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 0};
     double values[K], vectors[NODES * K];
     ggsd_graph *graph = NULL;
-    const int failed = ggsd_graph_new(NODES, ring, EDGES, &graph) != GGSD_OK ||
-                       ggsd_graph_spectrum(graph, K, values, vectors) != GGSD_OK;
+    const int failed =
+        ggsd_graph_new(NODES, ring, EDGES, &graph) != GGSD_OK ||
+        ggsd_graph_spectrum(graph, GGSD_SPECTRUM_SMALLEST, K, values, vectors) != GGSD_OK;
     if (failed)
         fprintf(stderr, "%s\n", ggsd_last_error());
     else

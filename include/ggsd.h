@@ -4,10 +4,10 @@
  *  - A call that can fail returns a ggsd_status, and ggsd_last_error() then names the cause.
  *    A NULL or out-of-range argument is GGSD_ERROR_ARGUMENT; any call that allocates may give
  *    GGSD_ERROR_MEMORY. After a failure, output handles are NULL and existing files are untouched.
- *  - A handle from a _new, _read, _load, _generate or _train call belongs to the caller, who passes
- *    it to the matching _free. Every _free accepts NULL.
- *  - Graphs and models never change, so threads may share them. A set may be shared while nobody
- *    adds to it. A sampler serves one thread at a time.
+ *  - A handle that a call gives through a pointer argument belongs to the caller, who passes it to
+ *    the matching _free. Every _free accepts NULL.
+ *  - Graphs, spectra and models never change, so threads may share them. A set may be shared while
+ *    nobody adds to it. A sampler serves one thread at a time.
  *  - Structs begin with struct_size and only ever grow at the end. Fill one with its _init
  * function, passing its sizeof, and then change what you need. NULL options mean the defaults.
  *  - The library never prints, exits, or installs a signal handler.
@@ -121,20 +121,49 @@ GGSD_API ggsd_status ggsd_graph_set_write(const ggsd_graph_set *set, const char 
 
 /* ---- Spectra --------------------------------------------------------------------------------- */
 
-/* The k smallest eigenpairs of the Laplacian D - A, leaving out the constant vector. `values` gets
- * k numbers in ascending order, and `vectors` nodes rows of k, whose columns have unit length. A
- * graph has only nodes - 1 such pairs: later values and columns are 0. O(nodes^3). */
-GGSD_API ggsd_status ggsd_graph_spectrum(const ggsd_graph *graph, size_t k, double *values,
-                                         double *vectors);
+/* Eigenpairs are counted from one end of the spectrum inward. */
+typedef enum ggsd_spectrum_end {
+    GGSD_SPECTRUM_SMALLEST = 0, /* so eigenvalues ascend */
+    GGSD_SPECTRUM_LARGEST = 1   /* so they descend */
+} ggsd_spectrum_end;
 
-/* Writes every graph's ggsd_graph_spectrum to an HDF5 file, replacing `path` atomically.
- * `threads` is 0 for all cores. */
-GGSD_API ggsd_status ggsd_spectra_write(const ggsd_graph_set *set, size_t k, uint32_t threads,
-                                        const char *path);
+/* As the k of a set of graphs: all the eigenpairs of the largest, and so of every one. */
+#define GGSD_FULL_SPECTRUM UINT32_MAX
 
-/* Checks a file that ggsd_spectra_write made, and gives its totals. */
-GGSD_API ggsd_status ggsd_spectra_count(const char *path, size_t *graphs, size_t *nodes,
-                                        size_t *edges, size_t *k);
+/* The k eigenpairs at one end of the spectrum of the Laplacian D - A, leaving out the constant
+ * vector. `values` gets k numbers, and `vectors` nodes rows of k, whose columns have unit length.
+ * The full spectrum has nodes - 1 pairs: later values and columns are 0. O(nodes^3). */
+GGSD_API ggsd_status ggsd_graph_spectrum(const ggsd_graph *graph, ggsd_spectrum_end end, size_t k,
+                                         double *values, double *vectors);
+
+/* The eigenpairs of each graph of a set: true ones, or those that a sampler generated. */
+typedef struct ggsd_spectra ggsd_spectra;
+
+/* Every graph's ggsd_graph_spectrum. `k` may be GGSD_FULL_SPECTRUM, and `threads` is 0 for all
+ * cores. An empty set is GGSD_ERROR_ARGUMENT. */
+GGSD_API ggsd_status ggsd_spectra_encode(const ggsd_graph_set *set, ggsd_spectrum_end end, size_t k,
+                                         uint32_t threads, ggsd_spectra **spectra);
+
+/* A truncated or altered file, or one of a newer format version, is GGSD_ERROR_FORMAT. */
+GGSD_API ggsd_status ggsd_spectra_read(const char *path, ggsd_spectra **spectra);
+
+/* Writes an HDF5 file, replacing `path` atomically. */
+GGSD_API ggsd_status ggsd_spectra_write(const ggsd_spectra *spectra, const char *path);
+GGSD_API void ggsd_spectra_free(ggsd_spectra *spectra);
+
+/* The number of graphs, and which eigenpairs each has. All give 0 for NULL. */
+GGSD_API size_t ggsd_spectra_count(const ggsd_spectra *spectra);
+GGSD_API size_t ggsd_spectra_k(const ggsd_spectra *spectra);
+GGSD_API ggsd_spectrum_end ggsd_spectra_end(const ggsd_spectra *spectra);
+
+/* The size of the graph at `index`, or 0 if there is none. */
+GGSD_API size_t ggsd_spectra_node_count(const ggsd_spectra *spectra, size_t index);
+GGSD_API size_t ggsd_spectra_edge_count(const ggsd_spectra *spectra, size_t index);
+
+/* Its eigenpairs, laid out as by ggsd_graph_spectrum, or NULL if there is no such graph. They live
+ * as long as `spectra`. */
+GGSD_API const double *ggsd_spectra_values(const ggsd_spectra *spectra, size_t index);
+GGSD_API const double *ggsd_spectra_vectors(const ggsd_spectra *spectra, size_t index);
 
 /* ---- Models ---------------------------------------------------------------------------------- */
 
@@ -175,6 +204,12 @@ typedef struct ggsd_train_options {
     void *user;       /* passed to both callbacks */
     uint32_t threads; /* 0 for all cores */
     uint32_t resume;  /* non-zero: continue from `checkpoint`, with its seed and the same graphs */
+
+    /* The model's shape. 0 means the default, or the checkpoint's when resuming. */
+    uint32_t k;            /* eigenpairs, or GGSD_FULL_SPECTRUM; over 256 is GGSD_ERROR_LIMIT */
+    uint32_t spectrum_end; /* a ggsd_spectrum_end */
+    uint32_t width;        /* the denoiser's channels: a multiple of 16, up to 512 */
+    uint32_t depth;        /* its layers, up to 32 */
 } ggsd_train_options;
 
 GGSD_API void ggsd_train_options_init(ggsd_train_options *options, size_t struct_size);
@@ -204,6 +239,17 @@ GGSD_API const char *ggsd_model_describe(const ggsd_model *model);
  * the model, the seed, the node count and the step counts, but not on threads or batch size. */
 typedef struct ggsd_sampler ggsd_sampler;
 
+/* Where a sample's edges come from. */
+typedef enum ggsd_decoding {
+    GGSD_DECODE_PREDICTOR = 0, /* the predictor, given a generated spectrum */
+    /* The entries below -1/2 of the Laplacian that a generated spectrum adds up to. That is exact
+     * on a true full spectrum, and finds few edges in the smallest few pairs. Not with `keep`. */
+    GGSD_DECODE_THRESHOLD = 1,
+    /* The predictor, given Gaussian noise for a spectrum: an ablation. Not with `like` or
+     * `eigenvalues`. */
+    GGSD_DECODE_NOISE = 2
+} ggsd_decoding;
+
 typedef struct ggsd_sample_options {
     size_t struct_size;
     uint64_t seed;
@@ -225,12 +271,17 @@ typedef struct ggsd_sample_options {
      * of a sample then stands for node j of its donor. */
     const uint32_t *like_eigenvectors;
     size_t like_eigenvector_count;
-    /* Eigenvalues to take instead of a donor's: the model's k, as ggsd_graph_spectrum gives them. */
+    /* Eigenvalues to take instead of a donor's, in the order of ggsd_graph_spectrum at the model's
+     * end: the model's k, or nodes - 1 if `nodes` is given and that is fewer. */
     const double *eigenvalues;
     size_t eigenvalue_count;
     /* Completion. The first nodes of graph i have exactly the edges of graph i % count of `keep`
      * among them, and the rest is generated. It does not combine with like_eigenvectors. */
     const ggsd_graph_set *keep;
+
+    uint32_t decoding; /* a ggsd_decoding */
+    uint32_t
+        orthonormalise; /* non-zero: replace the eigenvectors by their QR's Q before decoding */
 } ggsd_sample_options;
 
 GGSD_API void ggsd_sample_options_init(ggsd_sample_options *options, size_t struct_size);
@@ -243,6 +294,11 @@ GGSD_API void ggsd_sampler_free(ggsd_sampler *sampler);
 /* Appends the stream's next `count` graphs to `set`. A failure changes neither. */
 GGSD_API ggsd_status ggsd_sampler_draw(ggsd_sampler *sampler, size_t count, ggsd_graph_set *set);
 
+/* The same, and gives the spectra that those `count` graphs were decoded from. Row j of a graph's
+ * vectors is its node j. They are only nearly orthonormal, and their values only nearly sorted. */
+GGSD_API ggsd_status ggsd_sampler_draw_with_spectra(ggsd_sampler *sampler, size_t count,
+                                                    ggsd_graph_set *set, ggsd_spectra **spectra);
+
 /* ---- Scoring --------------------------------------------------------------------------------- */
 
 typedef struct ggsd_score_options {
@@ -251,6 +307,7 @@ typedef struct ggsd_score_options {
     const char *valid;           /* if given, the test of validity: "planar", "tree" or "sbm" */
     uint32_t threads;            /* 0 for all cores */
     uint32_t classifier;         /* non-zero: the classifier score; each set needs 8 graphs */
+    const ggsd_spectra *spectra; /* if given, those that the generated graphs were decoded from */
 } ggsd_score_options;
 
 GGSD_API void ggsd_score_options_init(ggsd_score_options *options, size_t struct_size);
@@ -262,12 +319,19 @@ typedef struct ggsd_scores ggsd_scores;
  * "reference_graphs", the MMDs "degree", "clustering", "spectrum", "orbit" and "wavelet", and the
  * share "unique". `train` adds "novel", a floor for each MMD, such as "degree_floor", and "ratio"
  * unless all floors are near zero; `valid` adds "valid"; both together add "vun"; `classifier` adds
- * "classifier". All are finite, and none depends on `threads`. An empty set is GGSD_ERROR_ARGUMENT.
+ * "classifier". `spectra` adds "orthogonality", the mean RMS of V'V - I, and "dirichlet_1",
+ * "dirichlet_2" and so on, the mean of v'Lv for each eigenvector that some graph has.
+ * All are finite, and none depends on `threads`. An empty set is GGSD_ERROR_ARGUMENT, as are
+ * spectra whose node and edge counts are not those of `generated`.
  * O(nodes^3) for each graph, plus time, but not memory, quadratic in the set sizes. */
 GGSD_API ggsd_status ggsd_scores_new(const ggsd_graph_set *generated,
                                      const ggsd_graph_set *reference,
                                      const ggsd_score_options *options, ggsd_scores **scores);
 GGSD_API void ggsd_scores_free(ggsd_scores *scores);
+
+/* The protocol whose set sizes these scores have: "paper", "field" or else "custom". Figures
+ * compare only between equal sizes; docs/scoring.md has each protocol's. NULL for NULL. */
+GGSD_API const char *ggsd_scores_protocol(const ggsd_scores *scores);
 
 /* The name of the figure at `index`, or NULL past the last. */
 GGSD_API const char *ggsd_scores_name(const ggsd_scores *scores, size_t index);

@@ -42,6 +42,13 @@ static const argument *next_positional(const argument *entries, const bool *give
     return NULL;
 }
 
+static bool parse_count(const char *text, uint32_t *count) {
+    uint64_t number = 0;
+    const bool whole = parse_whole_number(text, &number);
+    *count = (uint32_t)number;
+    return whole && number >= 1 && number <= UINT32_MAX;
+}
+
 static ggsd_status assign(const argument *entry, const char *value) {
     const char *name = short_name(entry);
     if (entry->flag) {
@@ -58,13 +65,15 @@ static ggsd_status assign(const argument *entry, const char *value) {
     if (entry->seed && !parse_whole_number(value, entry->seed))
         return MISUSE("%s takes a whole number from 0 to %" PRIu64 ", not '%s'", name, UINT64_MAX,
                       value);
-    if (entry->count) {
-        uint64_t count = 0;
-        if (!parse_whole_number(value, &count) || count < 1 || count > UINT32_MAX)
-            return MISUSE("%s takes a whole number from 1 to %" PRIu32 ", not '%s'", name,
-                          UINT32_MAX, value);
-        *entry->count = (uint32_t)count;
-    }
+    if (entry->count && !parse_count(value, entry->count))
+        return MISUSE("%s takes a whole number from 1 to %" PRIu32 ", not '%s'", name, UINT32_MAX,
+                      value);
+    if (entry->k && strcmp(value, "full") == 0)
+        *entry->k = GGSD_FULL_SPECTRUM;
+    else if (entry->k && !parse_count(value, entry->k))
+        return MISUSE("%s takes a positive whole number or full, not '%s'", name, value);
+    if (entry->choice && !parse_choice(value, entry->placeholder, entry->choice))
+        return MISUSE("%s takes %s, not '%s'", name, entry->placeholder, value);
     return GGSD_OK;
 }
 
@@ -120,6 +129,10 @@ void arguments_print_help(const command *chosen) {
     for (const argument *entry = chosen->arguments; entry->name; entry++) {
         int width = entry->alias ? printf("  %s, ", entry->alias) : printf("  ");
         width += print_with_placeholder(entry->name, entry);
+        if (width >= HELP_COLUMN) {
+            putchar('\n');
+            width = 0;
+        }
         printf("%*s%s\n", HELP_COLUMN - width, "", entry->help);
     }
     printf("\nExamples:\n%s", chosen->examples);

@@ -14,7 +14,9 @@ typedef struct {
     bool required;
     bool *flag;
     const char **text;
-    uint32_t *count; /* at least 1, so that 0 can mean "not given" */
+    uint32_t *count;  /* at least 1, so that 0 can mean "not given" */
+    uint32_t *k;      /* a count, or "full" */
+    uint32_t *choice; /* which word of a placeholder like "this|that", from 0 */
     uint64_t *seed;
     double *seconds;
 } argument;
@@ -43,6 +45,13 @@ void arguments_print_help(const command *chosen);
     { "--threads", NULL, "N", "threads to use (default: all cores)", .count = &(variable) }
 #define DEVICE_ARGUMENT(variable)                                                                  \
     { "--device", NULL, "NAME", "auto (the default), cpu, cuda or cuda:N", .text = &(variable) }
+#define K_ARGUMENT(variable, about)                                                                \
+    { "-k", NULL, "N|full", about, .k = &(variable) }
+#define END_ARGUMENT(variable)                                                                     \
+    {                                                                                              \
+        "--spectrum", NULL, "smallest|largest", "which eigenpairs (default smallest)",             \
+            .choice = &(variable)                                                                  \
+    }
 #define JSON_ARGUMENT(variable)                                                                    \
     { "--json", .help = "print one JSON object", .flag = &(variable) }
 

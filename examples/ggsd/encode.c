@@ -3,13 +3,14 @@
 
 static struct {
     const char *data, *output;
-    uint32_t k, threads;
+    uint32_t k, end, threads;
 } given = {.k = 6};
 
 static const argument ARGUMENTS[] = {
     {"DATA", .help = "the graphs to encode", .required = true, .text = &given.data},
     OUTPUT_ARGUMENT(given.output, "SPECTRA.h5", "where to save the eigenpairs"),
-    {"-k", NULL, "K", "eigenpairs for each graph (default 6)", .count = &given.k},
+    K_ARGUMENT(given.k, "eigenpairs for each graph (default 6)"),
+    END_ARGUMENT(given.end),
     THREADS_ARGUMENT(given.threads),
     {0},
 };
@@ -19,13 +20,18 @@ static ggsd_status run_encode(void) {
     if (status != GGSD_OK)
         return status;
     ggsd_graph_set *graphs = NULL;
+    ggsd_spectra *spectra = NULL;
     status = ggsd_graph_set_read(given.data, &graphs);
     if (status == GGSD_OK)
-        status = ggsd_spectra_write(graphs, given.k, given.threads, given.output);
+        status = ggsd_spectra_encode(graphs, given.end, given.k, given.threads, &spectra);
+    if (status == GGSD_OK)
+        status = ggsd_spectra_write(spectra, given.output);
+    ggsd_spectra_free(spectra);
     ggsd_graph_set_free(graphs);
     return reported(status);
 }
 
-const command encode_command = {"encode", "Write each graph's lowest Laplacian eigenpairs to HDF5",
-                                "  ggsd encode graphs.g6 -o spectra.h5 -k 16\n", ARGUMENTS,
-                                run_encode};
+const command encode_command = {"encode", "Write each graph's Laplacian eigenpairs to HDF5",
+                                "  ggsd encode graphs.g6 -o spectra.h5 -k 16 --spectrum largest\n"
+                                "  ggsd encode graphs.g6 -o spectra.h5 -k full\n",
+                                ARGUMENTS, run_encode};

@@ -64,13 +64,22 @@ static ggsd_status describe_graphs(void) {
 }
 
 static ggsd_status describe_spectra(void) {
-    size_t graphs = 0, nodes = 0, edges = 0, k = 0;
-    const ggsd_status status = ggsd_spectra_count(given.file, &graphs, &nodes, &edges, &k);
+    ggsd_spectra *spectra = NULL;
+    const ggsd_status status = reported(ggsd_spectra_read(given.file, &spectra));
     if (status != GGSD_OK)
-        return reported(status);
-    return print_facts(json_pack("{ss sI sI sI sI}", "kind", "spectra", "graphs",
-                                 (json_int_t)graphs, "nodes", (json_int_t)nodes, "edges",
-                                 (json_int_t)edges, "k", (json_int_t)k));
+        return status;
+    const size_t graphs = ggsd_spectra_count(spectra);
+    json_int_t nodes = 0, edges = 0;
+    for (size_t i = 0; i < graphs; i++) {
+        nodes += (json_int_t)ggsd_spectra_node_count(spectra, i);
+        edges += (json_int_t)ggsd_spectra_edge_count(spectra, i);
+    }
+    json_t *facts =
+        json_pack("{ss sI sI sI sI ss}", "kind", "spectra", "graphs", (json_int_t)graphs, "nodes",
+                  nodes, "edges", edges, "k", (json_int_t)ggsd_spectra_k(spectra), "spectrum_end",
+                  ggsd_spectra_end(spectra) == GGSD_SPECTRUM_LARGEST ? "largest" : "smallest");
+    ggsd_spectra_free(spectra);
+    return print_facts(facts);
 }
 
 static ggsd_status describe_model(void) {

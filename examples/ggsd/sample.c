@@ -3,10 +3,10 @@
 #include "output.h"
 
 static struct {
-    const char *model, *output, *device;
+    const char *model, *output, *spectra, *device;
     uint64_t seed;
-    uint32_t count, nodes, threads, batch, denoiser_steps, predictor_steps;
-    bool unconstrained;
+    uint32_t count, nodes, threads, batch, denoiser_steps, predictor_steps, decoding;
+    bool unconstrained, orthonormalise;
     condition_arguments conditions;
 } given;
 
@@ -14,6 +14,7 @@ static const argument ARGUMENTS[] = {
     {"MODEL.h5", .help = "a model or a checkpoint", .required = true, .text = &given.model},
     COUNT_ARGUMENT(given.count),
     OUTPUT_ARGUMENT(given.output, "OUT", "the extension picks the format"),
+    {"--spectra", NULL, "OUT.h5", "also save the generated spectra", .text = &given.spectra},
     {"--nodes", NULL, "N", "nodes in each graph (default: as in training)", .count = &given.nodes},
     {"--like", NULL, "DONOR",
      "graphs to take after, in turn, in their:", .text = &given.conditions.like},
@@ -24,6 +25,9 @@ static const argument ARGUMENTS[] = {
      .text = &given.conditions.eigenvalue_list},
     {"--keep", NULL, "SUBGRAPH", "generate the rest of a graph around these",
      .text = &given.conditions.keep},
+    {"--decode", NULL, "predictor|threshold|noise", "how edges are found (default predictor)",
+     .choice = &given.decoding},
+    {"--qr", .help = "make the eigenvectors orthonormal first", .flag = &given.orthonormalise},
     {"--unconstrained", .help = "never reject or repair a sample", .flag = &given.unconstrained},
     {"--denoiser-steps", NULL, "N", "steps for a spectrum (default: the model's)",
      .count = &given.denoiser_steps},
@@ -36,7 +40,7 @@ static const argument ARGUMENTS[] = {
     {0},
 };
 
-static ggsd_status draw(const ggsd_model *model, ggsd_graph_set *graphs) {
+static ggsd_status draw(const ggsd_model *model, ggsd_graph_set *graphs, ggsd_spectra **spectra) {
     ggsd_sample_options options;
     ggsd_sample_options_init(&options, sizeof options);
     options.seed = given.seed;
@@ -48,6 +52,8 @@ static ggsd_status draw(const ggsd_model *model, ggsd_graph_set *graphs) {
     options.denoiser_steps = given.denoiser_steps;
     options.predictor_steps = given.predictor_steps;
     options.unconstrained = given.unconstrained;
+    options.decoding = given.decoding;
+    options.orthonormalise = given.orthonormalise;
 
     conditions held = {0};
     ggsd_sampler *sampler = NULL;
@@ -56,27 +62,40 @@ static ggsd_status draw(const ggsd_model *model, ggsd_graph_set *graphs) {
         status = reported(ggsd_sampler_new(model, &options, &sampler));
     conditions_clear(&held);
     if (status == GGSD_OK)
-        status = reported(ggsd_sampler_draw(sampler, given.count, graphs));
+        status = reported(
+            given.spectra ? ggsd_sampler_draw_with_spectra(sampler, given.count, graphs, spectra)
+                          : ggsd_sampler_draw(sampler, given.count, graphs));
     ggsd_sampler_free(sampler);
     return status;
 }
 
+static ggsd_status check_against_inputs(const char *path, ggsd_file_kind kind,
+                                        const char *other_output) {
+    const ggsd_status status = check_output(path, kind, given.model, other_output);
+    return status == GGSD_OK
+               ? check_output(path, kind, given.conditions.like, given.conditions.keep)
+               : status;
+}
+
 static ggsd_status run_sample(void) {
-    ggsd_status status = check_output(given.output, GGSD_FILE_GRAPHS, given.model, NULL);
-    if (status == GGSD_OK)
-        status = check_output(given.output, GGSD_FILE_GRAPHS, given.conditions.like,
-                              given.conditions.keep);
+    ggsd_status status = check_against_inputs(given.output, GGSD_FILE_GRAPHS, NULL);
+    if (status == GGSD_OK && given.spectra)
+        status = check_against_inputs(given.spectra, GGSD_FILE_SPECTRA, given.output);
     if (status != GGSD_OK)
         return status;
     ggsd_model *model = NULL;
     ggsd_graph_set *graphs = NULL;
+    ggsd_spectra *spectra = NULL;
     status = reported(ggsd_model_load(given.model, &model));
     if (status == GGSD_OK)
         status = reported(ggsd_graph_set_new(&graphs));
     if (status == GGSD_OK)
-        status = draw(model, graphs);
+        status = draw(model, graphs, &spectra);
     if (status == GGSD_OK)
         status = reported(ggsd_graph_set_write(graphs, given.output));
+    if (status == GGSD_OK && spectra)
+        status = reported(ggsd_spectra_write(spectra, given.spectra));
+    ggsd_spectra_free(spectra);
     ggsd_graph_set_free(graphs);
     ggsd_model_free(model);
     return status;

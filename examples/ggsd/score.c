@@ -6,9 +6,10 @@
 #include <string.h>
 
 #define FLOOR_SUFFIX "_floor"
+#define NAME_FORMAT "%-18s "
 
 static struct {
-    const char *generated, *reference, *train, *valid;
+    const char *generated, *reference, *train, *valid, *spectra;
     uint32_t threads;
     bool classifier, json;
 } given;
@@ -20,6 +21,8 @@ static const argument ARGUMENTS[] = {
     {"--train", NULL, "DATA", "the training set: adds novelty, floors and ratio",
      .text = &given.train},
     {"--valid", NULL, "TEST", "adds the valid share: planar, tree or sbm", .text = &given.valid},
+    {"--spectra", NULL, "FILE", "of GENERATED: adds orthogonality, Dirichlet energies",
+     .text = &given.spectra},
     {"--classifier", .help = "adds how well a classifier tells the sets apart",
      .flag = &given.classifier},
     JSON_ARGUMENT(given.json),
@@ -49,7 +52,7 @@ static json_t *figure_to_json(const char *name, double value) {
 }
 
 static json_t *scores_to_json(const ggsd_scores *scores) {
-    json_t *object = json_object();
+    json_t *object = json_pack("{ss}", "protocol", ggsd_scores_protocol(scores));
     const char *name = NULL;
     for (size_t i = 0; (name = ggsd_scores_name(scores, i)); i++)
         if (json_object_set_new(object, name,
@@ -64,7 +67,7 @@ static void print_figure(const ggsd_scores *scores, const char *name) {
     char floor_name[128];
     (void)snprintf(floor_name, sizeof floor_name, "%s" FLOOR_SUFFIX, name);
     const double value = ggsd_scores_get(scores, name), least = ggsd_scores_get(scores, floor_name);
-    printf("%-18s ", name);
+    printf(NAME_FORMAT, name);
     if (is_count(name))
         printf("%.0f\n", value);
     else if (is_share(name))
@@ -78,6 +81,7 @@ static void print_figure(const ggsd_scores *scores, const char *name) {
 static ggsd_status print_scores(const ggsd_scores *scores) {
     if (given.json)
         return print_json(scores_to_json(scores));
+    printf(NAME_FORMAT "%s\n", "protocol", ggsd_scores_protocol(scores));
     const char *name = NULL;
     for (size_t i = 0; (name = ggsd_scores_name(scores, i)); i++)
         if (!ends_with(name, FLOOR_SUFFIX))
@@ -92,10 +96,14 @@ static ggsd_status run_score(void) {
         status = ggsd_graph_set_read(given.reference, &reference);
     if (status == GGSD_OK && given.train)
         status = ggsd_graph_set_read(given.train, &train);
+    ggsd_spectra *spectra = NULL;
+    if (status == GGSD_OK && given.spectra)
+        status = ggsd_spectra_read(given.spectra, &spectra);
 
     ggsd_score_options options;
     ggsd_score_options_init(&options, sizeof options);
     options.train = train;
+    options.spectra = spectra;
     options.valid = given.valid;
     options.classifier = given.classifier;
     options.threads = given.threads;
@@ -105,6 +113,7 @@ static ggsd_status run_score(void) {
     if (reported(status) == GGSD_OK)
         status = print_scores(scores);
     ggsd_scores_free(scores);
+    ggsd_spectra_free(spectra);
     ggsd_graph_set_free(train);
     ggsd_graph_set_free(reference);
     ggsd_graph_set_free(generated);

@@ -12,7 +12,7 @@ static struct {
     const char *data, *output, *validation, *device;
     double seconds, checkpoint_seconds;
     uint64_t seed;
-    uint32_t steps, threads;
+    uint32_t steps, threads, k, end, width, depth;
     bool resume;
 } given;
 
@@ -24,6 +24,10 @@ static const argument ARGUMENTS[] = {
     {"--time", NULL, "DURATION", "train for 90s, 10m (the default), 1h30m, ...",
      .seconds = &given.seconds},
     {"--steps", NULL, "N", "train for N steps instead, repeatably", .count = &given.steps},
+    K_ARGUMENT(given.k, "eigenpairs that the model generates"),
+    END_ARGUMENT(given.end),
+    {"--width", NULL, "N", "the denoiser's channels, a multiple of 16", .count = &given.width},
+    {"--depth", NULL, "N", "the denoiser's layers", .count = &given.depth},
     {"--resume", .help = "continue from MODEL.h5.checkpoint", .flag = &given.resume},
     {"--checkpoint-every", NULL, "DURATION", "the time between checkpoints (default 1m)",
      .seconds = &given.checkpoint_seconds},
@@ -118,6 +122,10 @@ static ggsd_status train_and_save(const ggsd_graph_set *graphs, const ggsd_graph
     options.user = &run;
     options.threads = given.threads;
     options.resume = given.resume;
+    options.k = given.k;
+    options.spectrum_end = given.end;
+    options.width = given.width;
+    options.depth = given.depth;
 
     catch_signals();
     ggsd_model *model = NULL;

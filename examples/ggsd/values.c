@@ -14,6 +14,16 @@ bool parse_whole_number(const char *text, uint64_t *value) {
     return text[0] && !text[strspn(text, DIGITS)] && !errno;
 }
 
+bool parse_choice(const char *text, const char *choices, uint32_t *place) {
+    for (*place = 0; *choices; ++*place) {
+        const size_t length = strcspn(choices, "|");
+        if (strlen(text) == length && strncmp(text, choices, length) == 0)
+            return true;
+        choices += length + (choices[length] == '|');
+    }
+    return false;
+}
+
 /* Stricter than strtod, which also takes signs, exponents, hexadecimal and "inf". Gives the end of
  * the number, or NULL. */
 static const char *parse_decimal(const char *text, double *value) {

@@ -8,6 +8,9 @@
 /* Decimal digits and nothing else. */
 bool parse_whole_number(const char *text, uint64_t *value);
 
+/* One of the words in a list like "this|that". Gives its place, from 0. */
+bool parse_choice(const char *text, const char *choices, uint32_t *place);
+
 /* A positive time such as 90, 90s, 10m, 1.5h or 1h30m. */
 bool parse_duration(const char *text, double *seconds);
 

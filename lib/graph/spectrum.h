@@ -1,10 +1,10 @@
-/* What passes between the stages: a graph's lowest Laplacian eigenpairs. */
+/* What passes between the stages: the Laplacian eigenpairs at one end of a graph's spectrum. */
 #ifndef GGSD_GRAPH_SPECTRUM_H
 #define GGSD_GRAPH_SPECTRUM_H
 
 #include <stddef.h>
 
-enum { SPECTRUM_MAX_K = 64 };
+enum { SPECTRUM_MAX_K = 256 };
 
 /* Only the first nodes - 1 of the k eigenpairs exist; the rest are 0. */
 typedef struct {
@@ -12,6 +12,12 @@ typedef struct {
     float *values;  /* [k] */
     float *vectors; /* [nodes, k], scaled by sqrt(nodes) so that entries have variance 1 */
 } spectrum;
+
+/* How many of the k exist. */
+static inline size_t spectrum_pairs(spectrum s, size_t k) {
+    const size_t all = s.nodes > 1 ? (size_t)s.nodes - 1 : 0;
+    return all < k ? all : k;
+}
 
 /* The floats that a spectrum takes. The networks take a graph without nodes for one with one. */
 static inline size_t spectrum_floats(size_t nodes, size_t k) {

@@ -1,15 +1,18 @@
 #include "core/memory.h"
 #include "core/options.h"
 #include "metrics/classifier.h"
+#include "metrics/fidelity.h"
 #include "metrics/mmd.h"
 #include "metrics/novelty.h"
 #include "metrics/validity.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
-/* Two set sizes; an MMD and a floor for each statistic; ratio, classifier, and four shares. */
-enum { MOST_FIGURES = 2 + 2 * STATISTICS + 6 };
+/* Two set sizes; an MMD and a floor for each statistic; ratio, classifier, four shares and
+ * orthogonality. The Dirichlet energies come on top. */
+enum { MOST_FIXED_FIGURES = 2 + 2 * STATISTICS + 7, NAME_BYTES = 32 };
 
 /* A floor this low says nothing, so the ratio leaves its statistic out. */
 static const double LEAST_FLOOR = 1e-5;
@@ -28,10 +31,15 @@ static const struct {
 
 static const ggsd_score_options default_options = {.struct_size = sizeof default_options};
 
+typedef struct {
+    char name[NAME_BYTES];
+    double value;
+} figure;
+
 struct ggsd_scores {
+    const char *protocol;
     size_t count;
-    const char *names[MOST_FIGURES];
-    double values[MOST_FIGURES];
+    figure figures[];
 };
 
 typedef struct {
@@ -45,8 +53,9 @@ typedef struct {
 } scorer;
 
 static void add_figure(scorer *job, const char *name, double value) {
-    job->scores->names[job->scores->count] = name;
-    job->scores->values[job->scores->count++] = value;
+    figure *next = &job->scores->figures[job->scores->count++];
+    (void)snprintf(next->name, sizeof next->name, "%s", name);
+    next->value = value;
 }
 
 static ggsd_status add_mmds(scorer *job) {
@@ -121,8 +130,44 @@ static ggsd_status add_shares(scorer *job, bool *unique, bool *novel, bool *vali
     return GGSD_OK;
 }
 
+static ggsd_status add_fidelity(scorer *job) {
+    const ggsd_spectra *spectra = job->options.spectra;
+    double orthogonality = 0;
+    TRY(fidelity_orthogonality(spectra, &orthogonality));
+    if (!isnan(orthogonality))
+        add_figure(job, "orthogonality", orthogonality);
+    for (size_t column = 0; column < spectra->k; column++) {
+        const double energy = fidelity_dirichlet(spectra, job->generated, column);
+        char name[NAME_BYTES];
+        (void)snprintf(name, sizeof name, "dirichlet_%zu", column + 1);
+        if (!isnan(energy))
+            add_figure(job, name, energy);
+    }
+    return GGSD_OK;
+}
+
+static const char *name_protocol(const scorer *job) {
+    static const struct {
+        const char *name;
+        size_t graphs, reference_graphs;
+        bool needs_floors;
+    } protocols[] = {
+        {"paper", 200, 200, false}, /* Planar and SBM */
+        {"paper", 500, 100, false}, /* Community */
+        {"paper", 184, 184, false}, /* Proteins */
+        {"field", 200, 40, true},
+    };
+    for (size_t i = 0; i < COUNT_OF(protocols); i++)
+        if (protocols[i].graphs == job->generated->count &&
+            protocols[i].reference_graphs == job->reference->count &&
+            (job->options.train || !protocols[i].needs_floors))
+            return protocols[i].name;
+    return "custom";
+}
+
 static ggsd_status add_figures(scorer *job) {
     const size_t count = job->generated->count;
+    job->scores->protocol = name_protocol(job);
     add_figure(job, "graphs", (double)count);
     add_figure(job, "reference_graphs", (double)job->reference->count);
     TRY(pool_new(job->options.threads, &job->pool));
@@ -141,7 +186,7 @@ static ggsd_status add_figures(scorer *job) {
         return FAIL_MEMORY();
     const ggsd_status status = add_shares(job, flags, flags + count, flags + 2 * count);
     free(flags);
-    return status;
+    return status == GGSD_OK && job->options.spectra ? add_fidelity(job) : status;
 }
 
 static ggsd_status check_request(scorer *job) {
@@ -149,6 +194,8 @@ static ggsd_status check_request(scorer *job) {
     TRY(graph_set_check_spectral(job->reference, "reference"));
     if (job->options.train)
         TRY(graph_set_check_spectral(job->options.train, "training"));
+    if (job->options.spectra)
+        TRY(fidelity_check(job->options.spectra, job->generated));
     if (job->options.valid)
         TRY(validity_find(job->options.valid, &job->test));
     if (job->options.classifier &&
@@ -172,7 +219,8 @@ ggsd_status ggsd_scores_new(const ggsd_graph_set *generated, const ggsd_graph_se
     scorer job = {.generated = generated, .reference = reference, .options = default_options};
     TRY(options_read(&job.options, options));
     TRY(check_request(&job));
-    job.scores = NEW(ggsd_scores, 1);
+    const size_t most_figures = MOST_FIXED_FIGURES + ggsd_spectra_k(job.options.spectra);
+    job.scores = memory_new(1, sizeof(ggsd_scores) + most_figures * sizeof(figure));
     const ggsd_status status = job.scores ? add_figures(&job) : FAIL_MEMORY();
     for (int kind = 0; kind < STATISTICS; kind++)
         mmd_reference_free(job.references[kind]);
@@ -189,13 +237,17 @@ ggsd_status ggsd_scores_new(const ggsd_graph_set *generated, const ggsd_graph_se
 
 void ggsd_scores_free(ggsd_scores *scores) { free(scores); }
 
+const char *ggsd_scores_protocol(const ggsd_scores *scores) {
+    return scores ? scores->protocol : NULL;
+}
+
 const char *ggsd_scores_name(const ggsd_scores *scores, size_t index) {
-    return scores && index < scores->count ? scores->names[index] : NULL;
+    return scores && index < scores->count ? scores->figures[index].name : NULL;
 }
 
 double ggsd_scores_get(const ggsd_scores *scores, const char *name) {
     for (size_t i = 0; scores && name && i < scores->count; i++)
-        if (strcmp(scores->names[i], name) == 0)
-            return scores->values[i];
+        if (strcmp(scores->figures[i].name, name) == 0)
+            return scores->figures[i].value;
     return NAN;
 }

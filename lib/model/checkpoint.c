@@ -86,6 +86,21 @@ static archive resumed_archive(const trainer *t) {
     return (archive){t->resumed, t->options.checkpoint, .reading = true};
 }
 
+static ggsd_status check_shape(const ggsd_train_options *asked, const ggsd_model *model) {
+    const struct {
+        const char *name;
+        uint32_t asked, saved;
+    } parts[] = {{"k", asked->k, model->denoiser.k},
+                 {"end of the spectrum", asked->spectrum_end, model->spectrum_end},
+                 {"width", asked->width, model->denoiser.width},
+                 {"depth", asked->depth, model->denoiser.layers}};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (parts[i].asked && parts[i].asked != parts[i].saved)
+            return FAIL(GGSD_ERROR_ARGUMENT, "%s was made with another %s", asked->checkpoint,
+                        parts[i].name);
+    return GGSD_OK;
+}
+
 ggsd_status checkpoint_open(trainer *t) {
     const char *path = t->options.checkpoint;
     TRY(store_read(path, GGSD_FILE_MODEL, MODEL_FORMAT_VERSION, &t->resumed));
@@ -100,7 +115,8 @@ ggsd_status checkpoint_open(trainer *t) {
         t->options.steps = run.steps;
         t->options.seconds = run.seconds;
     }
-    return archive_model(resumed_archive(t), t->model);
+    TRY(archive_model(resumed_archive(t), t->model));
+    return check_shape(&t->options, t->model);
 }
 
 ggsd_status checkpoint_restore(trainer *t) {

@@ -19,24 +19,22 @@ static double encoding_cost(const ggsd_graph *graph) {
     return size * size * size;
 }
 
-ggsd_status encode_for_networks(const ggsd_graph *graph, size_t k, random_stream *random,
-                                double jitter, spectrum out) {
-    const size_t entries = graph->nodes * k;
-    double *values = NEW(double, k + entries);
+ggsd_status encode_for_networks(const ggsd_graph *graph, ggsd_spectrum_end end, size_t k,
+                                random_stream *random, double jitter, spectrum out) {
+    double *values = NEW(double, (graph->nodes + 1) * k);
     if (!values)
         return FAIL_MEMORY();
-    const ggsd_status status = spectral_encode(graph, k, random, jitter, values, values + k);
-    for (size_t i = 0; i < k; i++)
-        out.values[i] = (float)values[i];
-    for (size_t i = 0; i < entries; i++)
-        out.vectors[i] = (float)(values[k + i] * sqrt((double)graph->nodes));
+    const ggsd_status status = spectral_encode(graph, end, k, random, jitter, values, values + k);
+    spectral_narrow(graph->nodes, k, values, values + k, out);
     free(values);
     return status;
 }
 
-static ggsd_status corpus_init(corpus *c, const ggsd_graph *const *graphs, size_t count, size_t k,
-                               size_t most_variants, uint64_t key) {
-    *c = (corpus){.graphs = NEW(const ggsd_graph *, count), .count = count, .k = k, .key = key};
+static ggsd_status corpus_init(corpus *c, const ggsd_graph *const *graphs, size_t count,
+                               ggsd_spectrum_end end, size_t k, size_t most_variants,
+                               uint64_t key) {
+    *c = (corpus){
+        .graphs = NEW(const ggsd_graph *, count), .end = end, .count = count, .k = k, .key = key};
     if (!c->graphs)
         return FAIL_MEMORY();
     double cost = 0;
@@ -56,8 +54,9 @@ static ggsd_status corpus_init(corpus *c, const ggsd_graph *const *graphs, size_
     return GGSD_OK;
 }
 
-ggsd_status corpus_split(const ggsd_graph_set *graphs, const ggsd_graph_set *validation, size_t k,
-                         uint64_t seed, corpus *train, corpus *held_out) {
+ggsd_status corpus_split(const ggsd_graph_set *graphs, const ggsd_graph_set *validation,
+                         ggsd_spectrum_end end, size_t k, uint64_t seed, corpus *train,
+                         corpus *held_out) {
     const size_t count = graphs->count;
     const ggsd_graph **order = NEW(const ggsd_graph *, count);
     if (!order)
@@ -73,10 +72,10 @@ ggsd_status corpus_split(const ggsd_graph_set *graphs, const ggsd_graph_set *val
     const ggsd_graph *const *checked =
         validation ? (const ggsd_graph *const *)validation->graphs : order;
     const size_t checked_count = validation ? validation->count : spared ? spared : count;
-    ggsd_status status = corpus_init(train, order + spared, count - spared, k, TRAINING_VARIANTS,
-                                     random_bits64(&random));
+    ggsd_status status = corpus_init(train, order + spared, count - spared, end, k,
+                                     TRAINING_VARIANTS, random_bits64(&random));
     if (status == GGSD_OK)
-        status = corpus_init(held_out, checked, checked_count, k, HELD_OUT_VARIANTS,
+        status = corpus_init(held_out, checked, checked_count, end, k, HELD_OUT_VARIANTS,
                              random_bits64(&random));
     free((void *)order);
     return status;
@@ -100,7 +99,7 @@ static ggsd_status encode_one(void *context, size_t index, size_t thread) {
     index += ((const encoding *)context)->first;
     random_stream random = random_start(c->key, RANDOM_SPECTRUM, index);
     const double jitter = index < c->count ? 0 : MOST_JITTER * sqrt(random_uniform(&random));
-    return encode_for_networks(c->graphs[index % c->count], c->k, &random, jitter,
+    return encode_for_networks(c->graphs[index % c->count], c->end, c->k, &random, jitter,
                                c->spectra[index]);
 }
 

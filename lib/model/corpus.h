@@ -7,13 +7,14 @@
 #include "nn/objective.h"
 
 /* spectral_encode, into the form that the networks take. */
-ggsd_status encode_for_networks(const ggsd_graph *graph, size_t k, random_stream *random,
-                                double jitter, spectrum out);
+ggsd_status encode_for_networks(const ggsd_graph *graph, ggsd_spectrum_end end, size_t k,
+                                random_stream *random, double jitter, spectrum out);
 
 /* Each graph is encoded several times with random edge weights, which keeps the networks from
  * learning its spectrum by heart. */
 typedef struct {
     const ggsd_graph **graphs;
+    ggsd_spectrum_end end;
     size_t count, variants, k;
     size_t nodes;      /* in all, counting at least 1 a graph */
     spectrum *spectra; /* [variants, count] */
@@ -23,8 +24,9 @@ typedef struct {
 
 /* Without a validation set, holds out a part of `graphs`; too few to spare any serve as both.
  * corpus_clear is safe after a failure, and on a zeroed struct. */
-ggsd_status corpus_split(const ggsd_graph_set *graphs, const ggsd_graph_set *validation, size_t k,
-                         uint64_t seed, corpus *train, corpus *held_out);
+ggsd_status corpus_split(const ggsd_graph_set *graphs, const ggsd_graph_set *validation,
+                         ggsd_spectrum_end end, size_t k, uint64_t seed, corpus *train,
+                         corpus *held_out);
 void corpus_clear(corpus *c);
 
 /* Encodes a small part, from spectrum `*done` on, and advances it. All are ready once it reaches

@@ -2,7 +2,18 @@
 #include "graph/graph.h"
 #include "model/trainer.h"
 
-ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs) {
+static void apply_shape(ggsd_model *model, const ggsd_train_options *options) {
+    model->spectrum_end = options->spectrum_end;
+    if (options->k)
+        model->denoiser.k = options->k;
+    if (options->width)
+        model->denoiser.width = options->width;
+    if (options->depth)
+        model->denoiser.layers = options->depth;
+}
+
+ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs,
+                         const ggsd_train_options *options) {
     size_range sizes = {GGSD_MAX_SPECTRAL_NODES, 1};
     for (size_t g = 0; g < graphs->count; g++) {
         const uint32_t nodes = (uint32_t)graphs->graphs[g]->nodes;
@@ -21,6 +32,7 @@ ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs) {
         .edges_per_node = fmaxf((float)model->edges / (float)MAX(model->nodes, 1), 0.25F)};
     model->reverse = (reverse_schedule){.steps = 32, .churn = 0.3F};
     model->decode = (decode_schedule){.steps = 32, .churn = 0.5F};
+    apply_shape(model, options);
     TRY(model_build(model));
     for (size_t g = 0; g < graphs->count; g++)
         model->size_counts[graphs->graphs[g]->nodes]++;

@@ -19,8 +19,9 @@ const stored_field model_fields[] = {
     FIELD("smallest_graph", U32, denoiser.sizes.smallest, 1, GGSD_MAX_SPECTRAL_NODES),
     FIELD("largest_graph", U32, denoiser.sizes.largest, 1, GGSD_MAX_SPECTRAL_NODES),
     FIELD("k", U32, denoiser.k, 1, SPECTRUM_MAX_K),
-    FIELD("denoiser/width", U32, denoiser.width, NN_ALIGN, 512),
-    FIELD("denoiser/layers", U32, denoiser.layers, 1, 32),
+    FIELD("spectrum_end", U32, spectrum_end, GGSD_SPECTRUM_SMALLEST, GGSD_SPECTRUM_LARGEST),
+    FIELD("denoiser/width", U32, denoiser.width, NN_ALIGN, MODEL_MOST_WIDTH),
+    FIELD("denoiser/layers", U32, denoiser.layers, 1, MODEL_MOST_LAYERS),
     FIELD("denoiser/heads", U32, denoiser.heads, 1, 16),
     FIELD("denoiser/sampling_steps", U32, reverse.steps, 1, MODEL_MOST_STEPS),
     FIELD("denoiser/churn", F32, reverse.churn, 0, 1),
@@ -30,9 +31,9 @@ const stored_field model_fields[] = {
     FIELD("denoiser/training_operations", F64, networks[DENOISER].operations, 0, 1e30),
     COUNT("denoiser/best_step", networks[DENOISER].steps),
     LOSS("denoiser/validation_loss", networks[DENOISER].loss),
-    FIELD("predictor/width", U32, predictor.width, 2 * NN_ALIGN, 512),
-    FIELD("predictor/node_width", U32, predictor.node_width, NN_ALIGN, 512),
-    FIELD("predictor/layers", U32, predictor.layers, 1, 32),
+    FIELD("predictor/width", U32, predictor.width, 2 * NN_ALIGN, MODEL_MOST_WIDTH),
+    FIELD("predictor/node_width", U32, predictor.node_width, NN_ALIGN, MODEL_MOST_WIDTH),
+    FIELD("predictor/layers", U32, predictor.layers, 1, MODEL_MOST_LAYERS),
     FIELD("predictor/neighbours", U32, predictor.neighbours, 1, GGSD_MAX_SPECTRAL_NODES),
     FIELD("predictor/edge_recall", F32, edge_recall, 0, 1),
     FIELD("predictor/edges_per_node", F32, predictor.edges_per_node, 0.25, GGSD_MAX_SPECTRAL_NODES),
@@ -102,6 +103,8 @@ ggsd_status model_describe(ggsd_model *model) {
         failed |= json_object_set_new(slash ? json_object_getn(root, field->name, group) : root,
                                       slash ? slash + 1 : field->name, field_json(field, model));
     }
+    const char *end = model->spectrum_end == GGSD_SPECTRUM_LARGEST ? "largest" : "smallest";
+    failed |= json_object_set_new(root, "spectrum_end", json_string(end));
     for (network_id n = 0; n < NETWORKS; n++)
         failed |= json_object_set_new(
             json_object_get(root, network_names[n]), "parameters",

@@ -7,6 +7,7 @@
 #include "predictor/decode.h"
 
 enum { MODEL_FORMAT_VERSION = 1, MODEL_MOST_STEPS = 100000 };
+enum { MODEL_MOST_WIDTH = 512, MODEL_MOST_LAYERS = 32 };
 
 typedef enum { DENOISER, PREDICTOR, NETWORKS } network_id;
 
@@ -22,6 +23,7 @@ typedef struct {
 } trained_network;
 
 struct ggsd_model {
+    uint32_t spectrum_end; /* a ggsd_spectrum_end */
     denoiser_config denoiser;
     predictor_config predictor;
     reverse_schedule reverse;

@@ -20,6 +20,12 @@ static ggsd_status check_combination(const ggsd_sample_options *o) {
         return REFUSE("eigenvalues can come from a list or from a donor, not both");
     if (o->keep && o->like_eigenvector_count)
         return REFUSE("a kept subgraph and a donor's eigenvectors can't both decide the nodes");
+    if (o->decoding > GGSD_DECODE_NOISE)
+        return REFUSE("%u is not a way of decoding", o->decoding);
+    if (o->decoding == GGSD_DECODE_THRESHOLD && o->keep)
+        return REFUSE("keeping a subgraph needs the predictor, so it can't decode by threshold");
+    if (o->decoding == GGSD_DECODE_NOISE && (o->like || o->eigenvalues))
+        return REFUSE("decoding from noise draws no spectrum that could be conditioned");
     if (o->nodes > GGSD_MAX_SPECTRAL_NODES)
         return FAIL(GGSD_ERROR_LIMIT, "%u nodes were asked for; the most is %u", o->nodes,
                     GGSD_MAX_SPECTRAL_NODES);
@@ -59,7 +65,9 @@ static size_t nodes_for_values(const float *values, size_t count) {
 
 static ggsd_status take_list(sample_request *request, const double *values, size_t count) {
     const uint32_t k = request->model->denoiser.k;
-    if (count != k)
+    const bool descending = request->model->spectrum_end == GGSD_SPECTRUM_LARGEST;
+    const bool whole_spectrum = count < k && count + 1 == request->nodes;
+    if (count != k && !whole_spectrum)
         return REFUSE("the model takes %u eigenvalues, leaving out the first 0, but %zu were given",
                       k, count);
     for (size_t c = 0; c < count; c++) {
@@ -67,13 +75,14 @@ static ggsd_status take_list(sample_request *request, const double *values, size
             return REFUSE("eigenvalue %zu is %s", c + 1,
                           values[c] < 0 ? "negative"
                                         : "not a number that a graph's Laplacian can have");
-        if (c && values[c] < values[c - 1])
-            return REFUSE("the eigenvalues are not sorted: number %zu is below number %zu", c + 1,
-                          c);
+        if (c && (descending ? values[c] > values[c - 1] : values[c] < values[c - 1]))
+            return REFUSE("the eigenvalues are not sorted from the %s: number %zu is %s number %zu",
+                          descending ? "largest" : "smallest", c + 1,
+                          descending ? "above" : "below", c);
         request->values[c] = (float)values[c];
     }
     request->listed_values = true;
-    return need_nodes(request, nodes_for_values(request->values, k), "these eigenvalues need");
+    return need_nodes(request, nodes_for_values(request->values, count), "these eigenvalues need");
 }
 
 static ggsd_status choose_vectors(sample_request *request, const ggsd_sample_options *options) {
@@ -126,7 +135,8 @@ static ggsd_status take_donors(sample_request *request, const ggsd_sample_option
     }
     TRY(choose_vectors(request, options));
     for (size_t d = 0; d < donors->count; d++) {
-        TRY(encode_for_networks(donors->graphs[d], k, NULL, 0, request->donors[d]));
+        TRY(encode_for_networks(donors->graphs[d], request->model->spectrum_end, k, NULL, 0,
+                                request->donors[d]));
         TRY(check_donor(request, d));
     }
     return GGSD_OK;

@@ -1,8 +1,12 @@
 #include "core/memory.h"
 #include "core/options.h"
+#include "core/random.h"
 #include "graph/graph.h"
 #include "model/device.h"
 #include "model/request.h"
+#include "spectral/basis.h"
+#include "spectral/spectra.h"
+#include "spectral/threshold.h"
 
 /* A lane takes a group of graphs through both stages. */
 typedef struct {
@@ -17,6 +21,8 @@ struct ggsd_sampler {
     const ggsd_model *model;
     reverse_schedule reverse;
     decode_schedule decode;
+    ggsd_decoding decoding;
+    bool orthonormalise;
     sample_request request;
     uint64_t next;
     size_t most_in_group;
@@ -53,6 +59,8 @@ static ggsd_status lane_init(const ggsd_sampler *sampler, size_t index) {
 static ggsd_status sampler_init(ggsd_sampler *sampler, const ggsd_sample_options *options) {
     const ggsd_model *model = sampler->model;
     TRY(request_init(&sampler->request, model, options));
+    sampler->decoding = options->decoding;
+    sampler->orthonormalise = options->orthonormalise;
     sampler->reverse = model->reverse;
     sampler->decode = model->decode;
     if (options->denoiser_steps)
@@ -121,6 +129,7 @@ typedef struct {
     const ggsd_sampler *sampler;
     size_t count, in_group;
     ggsd_graph **graphs;
+    ggsd_spectra *spectra; /* NULL unless they are wanted */
 } draw_job;
 
 static ggsd_status plan_group(const ggsd_sampler *sampler, sampler_lane *lane, uint64_t first,
@@ -139,33 +148,66 @@ static ggsd_status plan_group(const ggsd_sampler *sampler, sampler_lane *lane, u
     return GGSD_OK;
 }
 
+/* Standard normal in the units that the denoiser works in. */
+static void draw_noise(const denoiser_config *config, const spectrum_order *order) {
+    random_stream random = random_start(order->key, RANDOM_SPECTRUM, 0);
+    const spectrum out = order->result;
+    float values[SPECTRUM_MAX_K];
+    for (size_t c = 0; c < config->k; c++)
+        values[c] = random_normal(&random);
+    restore_values(config, out.nodes, values, out.values);
+    for (size_t i = 0; i < (size_t)out.nodes * config->k; i++)
+        out.vectors[i] = random_normal(&random);
+}
+
+static ggsd_status make_spectra(const ggsd_sampler *sampler, sampler_lane *lane, size_t count) {
+    const ggsd_model *model = sampler->model;
+    if (sampler->decoding == GGSD_DECODE_NOISE)
+        for (size_t g = 0; g < count; g++)
+            draw_noise(&model->denoiser, &lane->spectra[g]);
+    else
+        TRY(draw_spectra(&model->process, sampler->reverse, &sampler->weights[DENOISER],
+                         &lane->runners[DENOISER], lane->spectra, count));
+    for (size_t g = 0; sampler->orthonormalise && g < count; g++)
+        basis_orthonormalise(lane->spectra[g].result, model->denoiser.k);
+    return GGSD_OK;
+}
+
+static ggsd_status make_graphs(const ggsd_sampler *sampler, sampler_lane *lane, size_t count) {
+    const ggsd_model *model = sampler->model;
+    if (sampler->decoding != GGSD_DECODE_THRESHOLD)
+        return decode_spectra(&model->decoder, sampler->decode, &sampler->weights[PREDICTOR],
+                              &lane->runners[PREDICTOR], lane->graphs, count);
+    for (graph_order *order = lane->graphs; order < lane->graphs + count; order++)
+        TRY(threshold_decode(order->spectrum, model->denoiser.k, order->nodes, &order->result));
+    return GGSD_OK;
+}
+
 static ggsd_status draw_group(void *context, size_t group, size_t thread) {
     const draw_job *job = context;
     const ggsd_sampler *sampler = job->sampler;
     sampler_lane *lane = &sampler->lanes[thread];
     const size_t first = group * job->in_group, count = MIN(job->in_group, job->count - first);
     TRY(plan_group(sampler, lane, sampler->next + first, count));
-    TRY(draw_spectra(&sampler->model->process, sampler->reverse, &sampler->weights[DENOISER],
-                     &lane->runners[DENOISER], lane->spectra, count));
-    const ggsd_status status =
-        decode_spectra(&sampler->model->decoder, sampler->decode, &sampler->weights[PREDICTOR],
-                       &lane->runners[PREDICTOR], lane->graphs, count);
+    TRY(make_spectra(sampler, lane, count));
+    const ggsd_status status = make_graphs(sampler, lane, count);
     for (size_t g = 0; g < count; g++)
         job->graphs[first + g] = lane->graphs[g].result;
+    /* Only now, since keeping a subgraph reorders a spectrum's rows. */
+    for (size_t g = 0; status == GGSD_OK && job->spectra && g < count; g++) {
+        spectra_put(job->spectra, first + g, lane->graphs[g].spectrum);
+        job->spectra->edge_counts[first + g] = lane->graphs[g].result->edges;
+    }
     return status;
 }
 
-ggsd_status ggsd_sampler_draw(ggsd_sampler *sampler, size_t count, ggsd_graph_set *set) {
-    REQUIRE(sampler);
-    REQUIRE(set);
-    if (count > SIZE_MAX / 2)
-        return FAIL_MEMORY();
+static ggsd_status draw(ggsd_sampler *sampler, size_t count, ggsd_graph_set *set,
+                        ggsd_spectra *spectra) {
     if (!count)
         return GGSD_OK;
-    TRY(RESERVE(set->graphs, set->capacity, set->count + count));
     const size_t lanes = MIN(sampler->device->lanes, count);
     draw_job job = {sampler, count, MIN(sampler->most_in_group, (count - 1) / MAX(lanes, 1) + 1),
-                    set->graphs + set->count};
+                    set->graphs + set->count, spectra};
     for (size_t g = 0; g < count; g++)
         job.graphs[g] = NULL;
 
@@ -180,4 +222,52 @@ ggsd_status ggsd_sampler_draw(ggsd_sampler *sampler, size_t count, ggsd_graph_se
     set->count += count;
     sampler->next += count;
     return GGSD_OK;
+}
+
+static ggsd_status make_room(ggsd_graph_set *set, size_t count) {
+    return count > SIZE_MAX / 2 ? FAIL_MEMORY()
+                                : RESERVE(set->graphs, set->capacity, set->count + count);
+}
+
+ggsd_status ggsd_sampler_draw(ggsd_sampler *sampler, size_t count, ggsd_graph_set *set) {
+    REQUIRE(sampler);
+    REQUIRE(set);
+    TRY(make_room(set, count));
+    return draw(sampler, count, set, NULL);
+}
+
+static size_t nodes_of_next(const ggsd_sampler *sampler, size_t ahead) {
+    spectrum_order first;
+    graph_order second;
+    request_orders(&sampler->request, sampler->next + ahead, &first, &second);
+    return second.nodes;
+}
+
+static ggsd_status new_table_for_next(const ggsd_sampler *sampler, size_t count,
+                                      ggsd_spectra **table) {
+    size_t nodes = 0;
+    for (size_t g = 0; g < count; g++)
+        nodes += nodes_of_next(sampler, g);
+    TRY(spectra_new(sampler->model->spectrum_end, sampler->model->denoiser.k, count, nodes, table));
+    for (size_t g = 0; g < count; g++)
+        (*table)->node_offsets[g + 1] = (*table)->node_offsets[g] + nodes_of_next(sampler, g);
+    return GGSD_OK;
+}
+
+ggsd_status ggsd_sampler_draw_with_spectra(ggsd_sampler *sampler, size_t count, ggsd_graph_set *set,
+                                           ggsd_spectra **spectra) {
+    REQUIRE(spectra);
+    *spectra = NULL;
+    REQUIRE(sampler);
+    REQUIRE(set);
+    TRY(make_room(set, count));
+    ggsd_spectra *table = NULL;
+    ggsd_status status = new_table_for_next(sampler, count, &table);
+    if (status == GGSD_OK)
+        status = draw(sampler, count, set, table);
+    if (status == GGSD_OK)
+        *spectra = table;
+    else
+        ggsd_spectra_free(table);
+    return status;
 }

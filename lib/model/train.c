@@ -5,6 +5,7 @@
 #include "graph/graph.h"
 #include "model/device.h"
 #include "model/trainer.h"
+#include "spectral/spectral.h"
 
 #include <stdio.h>
 #include <time.h>
@@ -34,6 +35,23 @@ static ggsd_status check_options(const ggsd_graph_set *graphs, const ggsd_train_
     if (options->validation)
         TRY(graph_set_check_spectral(options->validation, "validation"));
     return GGSD_OK;
+}
+
+/* Also turns the full spectrum into a number. */
+static ggsd_status check_shape(const ggsd_graph_set *graphs, ggsd_train_options *options) {
+    const size_t k = spectral_resolve_k(options->k, graphs);
+    if (k > SPECTRUM_MAX_K)
+        return FAIL(GGSD_ERROR_LIMIT, "%s %zu eigenpairs; the most for a model is %d",
+                    k == options->k ? "k asks for" : "the full spectrum of these graphs has", k,
+                    SPECTRUM_MAX_K);
+    options->k = (uint32_t)k;
+    if (options->width % NN_ALIGN || options->width > MODEL_MOST_WIDTH)
+        return FAIL(GGSD_ERROR_ARGUMENT, "the width is %u; it must be a multiple of %d, up to %d",
+                    options->width, NN_ALIGN, MODEL_MOST_WIDTH);
+    if (options->depth > MODEL_MOST_LAYERS)
+        return FAIL(GGSD_ERROR_ARGUMENT, "the depth is %u; the most is %d", options->depth,
+                    MODEL_MOST_LAYERS);
+    return spectral_check(options->spectrum_end, MAX(k, 1));
 }
 
 static double now(void) {
@@ -92,12 +110,12 @@ static ggsd_status prepare_data(trainer *t, const ggsd_graph_set *graphs) {
     ggsd_model *model = t->model;
     t->fingerprint = fingerprint_graphs(graphs, t->options.validation);
     model->seed = t->options.seed;
-    TRY(t->options.resume ? checkpoint_open(t) : choose_model(model, graphs));
+    TRY(t->options.resume ? checkpoint_open(t) : choose_model(model, graphs, &t->options));
     t->started -= model->seconds;
     if (!t->options.steps && !t->options.seconds)
         t->options.seconds = DEFAULT_SECONDS;
-    TRY(corpus_split(graphs, t->options.validation, model->denoiser.k, model->seed, &t->train,
-                     &t->held_out));
+    TRY(corpus_split(graphs, t->options.validation, model->spectrum_end, model->denoiser.k,
+                     model->seed, &t->train, &t->held_out));
     TRY(encode(t, &t->train));
     TRY(encode(t, &t->held_out));
     if (!t->options.resume)
@@ -182,6 +200,7 @@ ggsd_status ggsd_model_train(const ggsd_graph_set *graphs, const ggsd_train_opti
     trainer t = {.options = defaults, .started = now()};
     TRY(options_read(&t.options, options));
     TRY(check_options(graphs, &t.options));
+    TRY(check_shape(graphs, &t.options));
     t.model = NEW(ggsd_model, 1);
     ggsd_status status = t.model ? prepare(&t, graphs) : FAIL_MEMORY();
     if (status == GGSD_OK)

@@ -22,8 +22,9 @@ typedef struct {
 
 /* defaults.c: all that is chosen from the data. */
 
-/* Fills in a zeroed model and builds it. */
-ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs);
+/* Fills in a zeroed model and builds it. The options' k is resolved. */
+ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs,
+                         const ggsd_train_options *options);
 /* The choices that need the spectra. */
 ggsd_status calibrate_model(ggsd_model *model, const corpus *train);
 learner_recipe choose_recipe(network_id network);
@@ -32,7 +33,8 @@ learner_recipe choose_recipe(network_id network);
 
 uint64_t fingerprint_graphs(const ggsd_graph_set *graphs, const ggsd_graph_set *validation);
 ggsd_status checkpoint_write(trainer *t);
-/* Reads the model, and the budget unless the options have one. Refuses other graphs. */
+/* Reads the model, and the budget unless the options have one. Refuses other graphs or another
+ * shape. */
 ggsd_status checkpoint_open(trainer *t);
 /* Once the learners exist. */
 ggsd_status checkpoint_restore(trainer *t);

@@ -15,6 +15,7 @@ enum { WORK_DOUBLES = 40, WORK_INTEGERS = 5 };
 
 typedef struct {
     size_t n, pairs;
+    double sign;     /* of the Laplacian in the matrix, whose smallest eigenvalues are found */
     double norm;     /* an upper bound on the matrix's eigenvalues */
     double *matrix;  /* n x n by columns; only the lower triangle counts */
     double *values;  /* n */
@@ -27,8 +28,8 @@ static double edge_weight(random_stream *random, double jitter) {
     return jitter != 0 ? exp(jitter * random_normal(random) - jitter * jitter / 2) : 1;
 }
 
-/* The Laplacian plus a constant in every entry. That lifts the constant vector above all others and
- * leaves the rest alone, so a disconnected graph's other null vectors come first. */
+/* The signed Laplacian plus a constant in every entry. That lifts the constant vector above all
+ * others and leaves the rest alone, even a disconnected graph's other null vectors. */
 static void fill_matrix(eigenproblem *problem, const ggsd_graph *graph, random_stream *random,
                         double jitter) {
     const size_t n = problem->n;
@@ -50,7 +51,7 @@ static void fill_matrix(eigenproblem *problem, const ggsd_graph *graph, random_s
     const double lift = problem->norm / (double)n;
     for (size_t i = 0; i < n; i++)
         for (size_t j = i; j < n; j++)
-            matrix[i * n + j] += lift;
+            matrix[i * n + j] = problem->sign * matrix[i * n + j] + lift;
 }
 
 /* A Gaussian orthogonal matrix looks the same in every basis, so it splits each repeated eigenvalue
@@ -82,8 +83,10 @@ static bool has_repeated_value(const eigenproblem *problem) {
 }
 
 static void copy_values(const eigenproblem *problem, size_t count, double *values) {
-    for (size_t i = 0; i < count; i++)
-        values[i] = problem->values[i] < RESOLUTION * problem->norm ? 0 : problem->values[i];
+    for (size_t i = 0; i < count; i++) {
+        const double value = problem->sign * problem->values[i];
+        values[i] = value < RESOLUTION * problem->norm ? 0 : value;
+    }
 }
 
 static ggsd_status find_pairs(eigenproblem *problem, const ggsd_graph *graph, size_t k,
@@ -116,17 +119,28 @@ static ggsd_status find_pairs(eigenproblem *problem, const ggsd_graph *graph, si
     return GGSD_OK;
 }
 
-ggsd_status spectral_check_k(size_t k) {
+size_t spectral_resolve_k(size_t k, const ggsd_graph_set *set) {
+    if (k != GGSD_FULL_SPECTRUM)
+        return k;
+    size_t most_nodes = 2;
+    for (size_t i = 0; i < set->count; i++)
+        most_nodes = MAX(most_nodes, set->graphs[i]->nodes);
+    return most_nodes - 1;
+}
+
+ggsd_status spectral_check(ggsd_spectrum_end end, size_t k) {
+    if (end != GGSD_SPECTRUM_SMALLEST && end != GGSD_SPECTRUM_LARGEST)
+        return FAIL(GGSD_ERROR_ARGUMENT, "%d is not an end of the spectrum", (int)end);
     if (k < 1 || k > GGSD_MAX_SPECTRAL_NODES)
         return FAIL(GGSD_ERROR_ARGUMENT, "k is %zu; it must be from 1 to %u", k,
                     GGSD_MAX_SPECTRAL_NODES);
     return GGSD_OK;
 }
 
-ggsd_status spectral_encode(const ggsd_graph *graph, size_t k, random_stream *random, double jitter,
-                            double *values, double *vectors) {
+ggsd_status spectral_encode(const ggsd_graph *graph, ggsd_spectrum_end end, size_t k,
+                            random_stream *random, double jitter, double *values, double *vectors) {
     const size_t n = graph->nodes;
-    TRY(spectral_check_k(k));
+    TRY(spectral_check(end, k));
     if (n > GGSD_MAX_SPECTRAL_NODES)
         return FAIL(GGSD_ERROR_LIMIT, "the graph has %zu nodes; the most for a spectrum is %u", n,
                     GGSD_MAX_SPECTRAL_NODES);
@@ -140,6 +154,7 @@ ggsd_status spectral_encode(const ggsd_graph *graph, size_t k, random_stream *ra
     const size_t pairs = MIN(k + 1, n - 1);
     eigenproblem problem = {.n = n,
                             .pairs = pairs,
+                            .sign = end == GGSD_SPECTRUM_LARGEST ? -1 : 1,
                             .matrix = memory_new(n * n, sizeof(double)),
                             .values = NEW(double, n),
                             .vectors = memory_new(n * pairs, sizeof(double)),
@@ -159,11 +174,19 @@ ggsd_status spectral_encode(const ggsd_graph *graph, size_t k, random_stream *ra
     return status;
 }
 
-ggsd_status ggsd_graph_spectrum(const ggsd_graph *graph, size_t k, double *values,
-                                double *vectors) {
+void spectral_narrow(size_t nodes, size_t k, const double *values, const double *vectors,
+                     spectrum out) {
+    for (size_t i = 0; i < k; i++)
+        out.values[i] = (float)values[i];
+    for (size_t i = 0; i < nodes * k; i++)
+        out.vectors[i] = (float)(vectors[i] * sqrt((double)nodes));
+}
+
+ggsd_status ggsd_graph_spectrum(const ggsd_graph *graph, ggsd_spectrum_end end, size_t k,
+                                double *values, double *vectors) {
     REQUIRE(graph);
     REQUIRE(values);
     if (graph->nodes)
         REQUIRE(vectors);
-    return spectral_encode(graph, k, NULL, 0, values, vectors);
+    return spectral_encode(graph, end, k, NULL, 0, values, vectors);
 }

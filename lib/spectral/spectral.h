@@ -1,17 +1,25 @@
-/* From a graph to its lowest Laplacian eigenpairs. */
+/* From a graph to the Laplacian eigenpairs at one end of its spectrum. */
 #ifndef GGSD_SPECTRAL_SPECTRAL_H
 #define GGSD_SPECTRAL_SPECTRAL_H
 
 #include "core/random.h"
 #include "graph/graph.h"
+#include "graph/spectrum.h"
 
-/* Refuses a number of eigenpairs that spectral_encode would. */
-ggsd_status spectral_check_k(size_t k);
+/* The number of eigenpairs that `k`, which may be GGSD_FULL_SPECTRUM, means for these graphs. */
+size_t spectral_resolve_k(size_t k, const ggsd_graph_set *set);
+
+/* Refuses a choice of eigenpairs that spectral_encode would. */
+ggsd_status spectral_check(ggsd_spectrum_end end, size_t k);
 
 /* As ggsd_graph_spectrum, which is the case of random == NULL. With `random`, each edge gets the
  * weight exp(jitter * normal - jitter^2 / 2), and the vectors of a repeated eigenvalue are a
  * uniformly random basis of its eigenspace, or of a random part of it where it reaches past k. */
-ggsd_status spectral_encode(const ggsd_graph *graph, size_t k, random_stream *random, double jitter,
-                            double *values, double *vectors);
+ggsd_status spectral_encode(const ggsd_graph *graph, ggsd_spectrum_end end, size_t k,
+                            random_stream *random, double jitter, double *values, double *vectors);
+
+/* Copies what spectral_encode gave to the form that the networks use. */
+void spectral_narrow(size_t nodes, size_t k, const double *values, const double *vectors,
+                     spectrum out);
 
 #endif

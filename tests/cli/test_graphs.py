@@ -35,9 +35,17 @@ def test_the_seed_picks_the_dataset():
     assert Path("a.g6").read_bytes() == Path("b.g6").read_bytes() != Path("c.g6").read_bytes()
 
 
-@pytest.mark.parametrize(("words", "k"), [([], 6), (["-k", 20], 20)])
-def test_encode_agrees_with_numpy(words, k):
-    ggsd("encode", "data.g6", "-o", "spectra.h5", *words)
+@pytest.mark.parametrize(
+    ("line", "k", "end"),
+    [
+        ("", 6, "smallest"),
+        ("-k 20", 20, "smallest"),
+        ("-k 3 --spectrum largest", 3, "largest"),
+        ("-k full --spectrum largest", 13, "largest"),
+    ],
+)
+def test_encode_agrees_with_numpy(line, k, end):
+    ggsd("encode", "data.g6", "-o", "spectra.h5", *line.split())
     with h5py.File("spectra.h5") as file:
         assert dict(file.attrs) == {"format": b"ggsd-spectra", "format_version": 1}
         assert list(file["edge_counts"]) == [graph.number_of_edges() for graph in AWKWARD]
@@ -46,13 +54,14 @@ def test_encode_agrees_with_numpy(words, k):
     for graph, values, vectors in zip(AWKWARD, all_values, all_vectors, strict=True):
         adjacency = nx.to_numpy_array(graph)
         laplacian = np.diag(adjacency.sum(0)) - adjacency
-        expected = np.r_[np.linalg.eigvalsh(laplacian)[1:], np.zeros(k)][:k]
+        inward = sorted(np.linalg.eigvalsh(laplacian)[1:], reverse=end == "largest")
+        expected = np.r_[inward, np.zeros(k)][:k]
         np.testing.assert_allclose(values, expected, atol=1e-10)
         np.testing.assert_allclose(laplacian @ vectors, vectors * values, atol=1e-8)
         lengths = np.arange(k) < len(graph) - 1
         np.testing.assert_allclose(vectors.T @ vectors, np.diag(lengths), atol=1e-10)
     found = json.loads(ggsd("info", "spectra.h5", "--json").stdout)
-    assert found == {"kind": "spectra", **totals(AWKWARD), "k": k}
+    assert found == {"kind": "spectra", **totals(AWKWARD), "k": k, "spectrum_end": end}
     assert 'DATASET "eigenvectors"' in run("h5dump", "spectra.h5").stdout
 
 
@@ -75,6 +84,7 @@ def test_score():
     rows = {name: rest for name, *rest in map(str.split, ggsd(*words).stdout.splitlines())}
     assert list(rows) == [name for name in scores if not name.endswith("_floor")]
     assert (rows["graphs"], rows["reference_graphs"], rows["vun"]) == (["4"], ["3"], ["25.0%"])
+    assert rows["protocol"] == [scores["protocol"]] == ["custom"]
     for name in ["degree", "clustering", "spectrum", "orbit", "wavelet"]:
         assert rows[name] == [f"{scores[name]:.4g}", "(floor", f"{scores[name + '_floor']:.4g})"]
 

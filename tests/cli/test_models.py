@@ -187,3 +187,46 @@ def test_conditioning_from_the_command_line(model):
     refused(
         "sample", model, "-n", 1, "-o", "ring.g6", "--keep", "ring.g6", status=2, saying="ring.g6"
     )
+
+
+def test_the_full_spectrum_of_a_donor_decodes_to_it_by_threshold():
+    ggsd(*TRAIN, "--steps", 2, "-k", "full", "--spectrum", "largest", "--width", 32, "--depth", 2)
+    facts = json.loads(ggsd("info", "model.h5", "--json").stdout)
+    assert (facts["k"], facts["spectrum_end"]) == (13, "largest")
+    assert (facts["denoiser"]["width"], facts["denoiser"]["layers"]) == (32, 2)
+    write_graphs("donors.g6", AWKWARD[-4:] * 3)
+    like = ["--like", "donors.g6", "--eigenvalues", "--eigenvectors", 13]
+    assert sample("model.h5", *like, "--decode", "threshold") == Path("donors.g6").read_bytes()
+
+
+def test_too_many_eigenpairs_for_a_model():
+    refused(*TRAIN, "-k", 257, status=1, saying="the most for a model is 256")
+    write_graphs("data.g6", [nx.path_graph(258)])
+    refused(*TRAIN, "-k", "full", status=1, saying="full spectrum of these graphs has 257")
+
+
+@pytest.mark.parametrize("line", ["", "--qr", "--decode noise", "--decode threshold"])
+def test_generated_spectra_score_as_by_numpy(model, line):
+    words = ["--nodes", 11, *line.split()]
+    assert sample(model, *words) == sample(model, *words, "--spectra", "new.h5")
+    with h5py.File("new.h5") as file:
+        vectors = file["eigenvectors"][:].reshape(12, 11, -1)
+    adjacency = np.array([nx.to_numpy_array(graph) for graph in read_graphs("new.g6")])
+    images = adjacency.sum(2, keepdims=True) * vectors - adjacency @ vectors
+    errors = vectors.swapaxes(1, 2) @ vectors - np.eye(vectors.shape[2])
+
+    scores = json.loads(ggsd("score", "new.g6", "data.g6", "--spectra", "new.h5", "--json").stdout)
+    rms = np.sqrt((errors**2).mean((1, 2))).mean()
+    assert scores["orthogonality"] == pytest.approx(rms, abs=1e-6)
+    assert (rms < 1e-6) == (line == "--qr")
+    energies = [value for name, value in scores.items() if name.startswith("dirichlet_")]
+    np.testing.assert_allclose(energies, (vectors * images).sum(1).mean(0), atol=1e-10)
+
+
+def test_misplaced_spectra(model):
+    words = ["sample", model, "-n", 1, "-o", "new.g6", "--spectra"]
+    refused(*words, "new.g6", status=2, saying="use .h5")
+    refused(*words, model, status=2, saying="is an input")
+    refused(*words, "no/new.h5", status=1, saying="no/new.h5")
+    sample(model, "--spectra", "new.h5")
+    refused("score", "data.g6", "data.g6", "--spectra", "new.h5", status=2, saying="belongs to")

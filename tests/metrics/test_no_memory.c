@@ -59,6 +59,28 @@ static ggsd_status score_own_training_set(const void *input) {
     return status;
 }
 
+static ggsd_status encode_write_read_and_score(const void *set) {
+    ggsd_spectra *made = NULL, *found = NULL;
+    ggsd_status status = ggsd_spectra_encode(set, GGSD_SPECTRUM_LARGEST, 2, 1, &made);
+    if (status == GGSD_OK)
+        status = ggsd_spectra_write(made, "a.h5");
+    if (status == GGSD_OK)
+        status = ggsd_spectra_read("a.h5", &found);
+    const ggsd_score_options options = {sizeof options, set, .threads = 1, .spectra = found};
+    if (status == GGSD_OK)
+        status = score_own_training_set(&options);
+    ggsd_spectra_free(made);
+    ggsd_spectra_free(found);
+    return status;
+}
+
+static void spectra_report_it(void **state) {
+    (void)state;
+    ggsd_graph_set *set = parsed("Bg");
+    fail_each_allocation(encode_write_read_and_score, set);
+    ggsd_graph_set_free(set);
+}
+
 static void files_and_families_report_it(void **state) {
     (void)state;
     fail_each_allocation(generate_write_and_read, "planar");
@@ -79,6 +101,7 @@ static void scores_report_it(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(files_and_families_report_it),
+        SCRATCH_TEST(spectra_report_it),
         cmocka_unit_test(scores_report_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 #include "metrics/graphlets.h"
 #include "metrics/mmd.h"
 #include "scoring.h"
+#include "spectral/spectra.h"
 
 static bool is_edge(const ggsd_graph *graph, size_t node, size_t other) {
     for (uint32_t at = graph->start[node]; at < graph->start[node + 1]; at++)
@@ -197,6 +198,53 @@ static void the_classifier_parts_only_unlike_sets(void **state) {
     ggsd_graph_set_free(unlike);
 }
 
+static void spectra_are_scored_on_their_graphs(void **state) {
+    (void)state;
+    /* A lone node, an edge, and a path whose eigenvalues are 1 and 3. */
+    ggsd_graph_set *set = parsed("@\nA_\nBg"), *other = parsed("@\nA_\nBw"), *fewer = parsed("@");
+    ggsd_spectra *spectra = NULL;
+    expect_ok(ggsd_spectra_encode(set, GGSD_SPECTRUM_SMALLEST, 3, 1, &spectra));
+    const ggsd_score_options options = {sizeof options, .spectra = spectra};
+    expect_near(figure("orthogonality", set, set, options), 0, 1e-6);
+    expect_near(figure("dirichlet_1", set, set, options), (2 + 1) / 2.0, 1e-12);
+    expect_near(figure("dirichlet_2", set, set, options), 3, 1e-12);
+    assert_true(isnan(figure("dirichlet_3", set, set, options)));
+
+    for (size_t i = 0; i < spectra->node_offsets[3] * spectra->k; i++)
+        spectra->vectors[i] *= 2;
+    expect_near(figure("orthogonality", set, set, options), (3 + 3 / sqrt(2)) / 2, 1e-6);
+    expect_near(figure("dirichlet_2", set, set, options), 12, 1e-12);
+
+    ggsd_scores *scores = NULL;
+    expect_failure(ggsd_scores_new(other, set, &options, &scores), GGSD_ERROR_ARGUMENT,
+                   "spectrum 3");
+    expect_failure(ggsd_scores_new(fewer, set, &options, &scores), GGSD_ERROR_ARGUMENT,
+                   "3 spectra");
+    ggsd_spectra_free(spectra);
+    ggsd_graph_set_free(set);
+    ggsd_graph_set_free(other);
+    ggsd_graph_set_free(fewer);
+}
+
+static void expect_protocol(const char *name, size_t graphs, size_t references, bool with_train) {
+    ggsd_graph_set *set = generated("community", graphs, 1);
+    ggsd_graph_set *reference = generated("community", references, 2);
+    ggsd_scores *scores =
+        scored(set, reference, (ggsd_score_options){.train = with_train ? set : NULL});
+    assert_string_equal(ggsd_scores_protocol(scores), name);
+    ggsd_scores_free(scores);
+    ggsd_graph_set_free(set);
+    ggsd_graph_set_free(reference);
+}
+
+static void the_set_sizes_name_the_protocol(void **state) {
+    (void)state;
+    expect_protocol("paper", 200, 200, false);
+    expect_protocol("field", 200, 40, true);
+    expect_protocol("custom", 200, 40, false);
+    expect_protocol("custom", 128, 40, true);
+}
+
 static void bad_requests_are_refused(void **state) {
     (void)state;
     ggsd_graph_set *set = parsed("DQc"), *empty = new_set(), *huge = parsed(":~A?@");
@@ -225,6 +273,8 @@ int main(void) {
         cmocka_unit_test(shares_count_up_to_isomorphism),
         cmocka_unit_test(families_pass_only_their_own_test),
         cmocka_unit_test(the_classifier_parts_only_unlike_sets),
+        cmocka_unit_test(spectra_are_scored_on_their_graphs),
+        cmocka_unit_test(the_set_sizes_name_the_protocol),
         cmocka_unit_test(bad_requests_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

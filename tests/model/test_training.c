@@ -55,11 +55,18 @@ static void a_resumed_run_repeats_an_unbroken_one(void **state) {
     ggsd_model *resumed = trained(graphs, options);
     assert_true(same_weights(resumed, unbroken));
 
-    ggsd_graph_set *others = generated("community", 12, 2);
+    ggsd_train_options reshaped = options;
+    reshaped.depth = unbroken->denoiser.layers + 1;
     ggsd_model *none = NULL;
-    expect_failure(ggsd_model_train(others, &options, &none), GGSD_ERROR_ARGUMENT, "other training");
+    expect_failure(ggsd_model_train(graphs, &reshaped, &none), GGSD_ERROR_ARGUMENT,
+                   "another depth");
+
+    ggsd_graph_set *others = generated("community", 12, 2);
+    expect_failure(ggsd_model_train(others, &options, &none), GGSD_ERROR_ARGUMENT,
+                   "other training");
     expect_ok(ggsd_model_save(resumed, "run.h5"));
-    expect_failure(ggsd_model_train(graphs, &options, &none), GGSD_ERROR_FORMAT, "not a checkpoint");
+    expect_failure(ggsd_model_train(graphs, &options, &none), GGSD_ERROR_FORMAT,
+                   "not a checkpoint");
     assert_null(none);
     ggsd_model_free(unbroken);
     ggsd_model_free(stopped);
@@ -84,7 +91,7 @@ static void impossible_options_are_refused(void **state) {
     (void)state;
     ggsd_graph_set *graphs = awkward_graphs(), *empty = new_set();
     ggsd_model *model = NULL;
-    ggsd_train_options o[7];
+    ggsd_train_options o[8];
     for (size_t i = 0; i < COUNT_OF(o); i++)
         o[i] = training_for(1);
     o[0].seconds = 1;
@@ -94,8 +101,10 @@ static void impossible_options_are_refused(void **state) {
     o[4].struct_size = 0;
     o[5].validation = empty;
     o[6].threads = UINT32_MAX;
-    const char *const causes[] = {"not both",    "time budget", "needs a checkpoint", "between checkpoints",
-                                  "struct_size", "validation",  "threads"};
+    o[7].spectrum_end = 2;
+    const char *const causes[] = {
+        "not both",   "time budget", "needs a checkpoint", "between checkpoints", "struct_size",
+        "validation", "threads",     "end of the spectrum"};
     for (size_t i = 0; i < COUNT_OF(o); i++)
         expect_failure(ggsd_model_train(graphs, &o[i], &model), GGSD_ERROR_ARGUMENT, causes[i]);
     expect_failure(ggsd_model_train(empty, NULL, &model), GGSD_ERROR_ARGUMENT, "training");

@@ -3,9 +3,11 @@
 #include "io/file.h"
 #include "io/seal.h"
 #include "io/store.h"
+#include "spectral/spectra.h"
 #include "testing.h"
 
 #include <hdf5.h>
+#include <math.h>
 
 enum { ROWS = 40, COLUMNS = 50, STRIDE = 64, ENTRIES = 250, VERSION = 3 };
 
@@ -239,29 +241,66 @@ static void threads_do_not_mix_their_files(void **state) {
     pool_free(pool);
 }
 
-static void files_are_identified_and_spectra_counted(void **state) {
-    (void)state;
+static ggsd_graph_set *paths_among(const size_t *sizes, size_t count) {
     const uint32_t ends[] = {0, 1, 1, 2};
-    const size_t sizes[] = {3, 0, 9};
     ggsd_graph_set *set = NULL;
     expect_ok(ggsd_graph_set_new(&set));
-    expect_failure(ggsd_spectra_write(set, 4, 1, "s.h5"), GGSD_ERROR_ARGUMENT, "no graphs");
-    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+    for (size_t i = 0; i < count; i++) {
         ggsd_graph *graph = NULL;
         expect_ok(ggsd_graph_new(sizes[i], ends, sizes[i] ? 2 : 0, &graph));
-        expect_ok(ggsd_graph_set_add(set, graph));
-        ggsd_graph_free(graph);
+        expect_ok(graph_set_take(set, graph));
     }
-    expect_failure(ggsd_spectra_write(set, SIZE_MAX, 1, "s.h5"), GGSD_ERROR_ARGUMENT, "k is");
-    expect_failure(ggsd_spectra_write(set, 4, 1, "s.g6"), GGSD_ERROR_ARGUMENT, "use .h5");
-    expect_ok(ggsd_spectra_write(set, 4, 2, "s.h5"));
+    return set;
+}
+
+static void spectra_come_back_from_their_file(void **state) {
+    (void)state;
+    enum { NODES = 9, K = NODES - 1 };
+    const size_t sizes[] = {3, 0, NODES};
+    ggsd_graph_set *set = paths_among(sizes, 3), *none = paths_among(sizes, 0);
+    ggsd_spectra *made = NULL, *found = NULL;
+    expect_failure(ggsd_spectra_encode(none, 0, 4, 1, &made), GGSD_ERROR_ARGUMENT, "no graphs");
+    expect_failure(ggsd_spectra_encode(set, 0, 9000, 1, &made), GGSD_ERROR_ARGUMENT, "k is");
+    expect_ok(ggsd_spectra_encode(set, GGSD_SPECTRUM_LARGEST, GGSD_FULL_SPECTRUM, 2, &made));
+    expect_failure(ggsd_spectra_write(made, "s.g6"), GGSD_ERROR_ARGUMENT, "use .h5");
+    expect_ok(ggsd_spectra_write(made, "s.h5"));
+    expect_ok(ggsd_spectra_read("s.h5", &found));
+    assert_true(ggsd_spectra_count(found) == 3 && ggsd_spectra_k(found) == K);
+    assert_int_equal(ggsd_spectra_end(found), GGSD_SPECTRUM_LARGEST);
+    for (size_t i = 0; i < 3; i++) {
+        double values[K], vectors[NODES * K];
+        expect_ok(ggsd_graph_spectrum(set->graphs[i], GGSD_SPECTRUM_LARGEST, K, values, vectors));
+        assert_int_equal(ggsd_spectra_node_count(found, i), sizes[i]);
+        assert_int_equal(ggsd_spectra_edge_count(found, i), set->graphs[i]->edges);
+        assert_memory_equal(ggsd_spectra_values(found, i), values, sizeof values);
+        assert_memory_equal(ggsd_spectra_vectors(found, i), vectors, sizes[i] * sizeof values);
+    }
+    assert_true(!ggsd_spectra_values(found, 3) && !ggsd_spectra_vectors(NULL, 0));
+    ggsd_spectra_free(found);
+
+    made->vectors[1] = NAN;
+    expect_ok(ggsd_spectra_write(made, "s.h5"));
+    expect_failure(ggsd_spectra_read("s.h5", &found), GGSD_ERROR_FORMAT, "eigenvectors holds");
+    made->edge_counts[0] = 4;
+    expect_ok(ggsd_spectra_write(made, "s.h5"));
+    expect_failure(ggsd_spectra_read("s.h5", &found), GGSD_ERROR_FORMAT, "disagree");
+    assert_null(found);
+    ggsd_spectra_free(made);
+    ggsd_graph_set_free(set);
+    ggsd_graph_set_free(none);
+}
+
+static void files_are_identified(void **state) {
+    (void)state;
+    ggsd_graph_set *set = paths_among((size_t[]){3}, 1);
+    ggsd_spectra *spectra = NULL;
+    expect_ok(ggsd_spectra_encode(set, GGSD_SPECTRUM_SMALLEST, 4, 1, &spectra));
+    expect_ok(ggsd_spectra_write(spectra, "s.h5"));
     expect_ok(ggsd_graph_set_write(set, "g.g6"));
     expect_ok(write_weights("m", 1));
+    ggsd_spectra_free(spectra);
     ggsd_graph_set_free(set);
 
-    size_t graphs = 0, nodes = 0, edges = 0, k = 0;
-    expect_ok(ggsd_spectra_count("s.h5", &graphs, &nodes, &edges, &k));
-    assert_true(graphs == 3 && nodes == 12 && edges == 4 && k == 4);
     const char *paths[] = {
         [GGSD_FILE_GRAPHS] = "g.g6", [GGSD_FILE_MODEL] = "m", [GGSD_FILE_SPECTRA] = "s.h5"};
     ggsd_file_kind kind = GGSD_FILE_MODEL;
@@ -282,7 +321,8 @@ int main(void) {
         SCRATCH_TEST(a_sealed_file_cannot_reach_outside_itself),
         SCRATCH_TEST(the_hosts_error_handler_is_silent_and_kept),
         SCRATCH_TEST(threads_do_not_mix_their_files),
-        SCRATCH_TEST(files_are_identified_and_spectra_counted),
+        SCRATCH_TEST(spectra_come_back_from_their_file),
+        SCRATCH_TEST(files_are_identified),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
