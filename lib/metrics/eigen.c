@@ -5,6 +5,7 @@
 
 #include "core/memory.h"
 #include "metrics/clones.h"
+#include "metrics/twisted.h"
 
 #include <float.h>
 #include <lapacke.h>
@@ -12,7 +13,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { MOST_SWEEPS_A_VALUE = 30 };
+enum { MOST_SWEEPS_A_VALUE = 30, MOST_PAIRED_SWEEPS = 4, LAG = 3 };
 
 /* Entries this small are rounding errors. */
 static const double NEGLIGIBLE = DBL_EPSILON;
@@ -22,7 +23,8 @@ enum { LANES = 8 };
 
 typedef struct {
     size_t n, stride;
-    double *matrix, *vectors, *spare_row;
+    double *matrix, *spare_row;
+    double *vectors;           /* NULL while only the eigenvalues are wanted */
     double *diagonal, *beside; /* the tridiagonal form */
 } eigenproblem;
 
@@ -94,74 +96,131 @@ CLONED static void expand_reflectors(const eigenproblem *problem) {
     }
 }
 
-/* One implicit QR step, with Wilkinson's shift, on the rows from `low` to `high`. */
-CLONED static void sweep(const eigenproblem *problem, size_t low, size_t high) {
+/* An implicit QR step in progress: its next rotation clears `bulge` against `kept`. */
+typedef struct {
+    double kept, bulge;
+} chase;
+
+static inline chase start_chase(const eigenproblem *problem, size_t low, double shift) {
+    return (chase){problem->diagonal[low] - shift, problem->beside[low]};
+}
+
+/* Rotates rows k and k + 1 of the block from `low` to `high`. */
+__attribute__((always_inline)) static inline chase advance(const eigenproblem *problem, chase at,
+                                                           size_t k, size_t low, size_t high) {
     const size_t stride = whole(problem->stride);
     double *diagonal = problem->diagonal, *beside = problem->beside;
-    const double gap = (diagonal[high - 1] - diagonal[high]) / 2, last = beside[high - 1];
-    const double shift = diagonal[high] - last * last / (gap + copysign(hypot(gap, last), gap));
-    double kept = diagonal[low] - shift, bulge = beside[low];
-    for (size_t k = low; k < high; k++) {
-        /* The root and the division don't wait for each other. */
-        const double squared = kept * kept + bulge * bulge;
-        const double length = sqrt(squared), inverse = 1 / MAX(squared, DBL_MIN);
-        const double c = squared > DBL_MIN ? kept * inverse * length : 1;
-        const double s = squared > DBL_MIN ? bulge * inverse * length : 0;
-        const double turn = s * (diagonal[k + 1] - diagonal[k]) + 2 * c * beside[k];
-        if (k > low)
-            beside[k - 1] = length;
-        diagonal[k] += s * turn;
-        diagonal[k + 1] -= s * turn;
-        kept = beside[k] = c * turn - beside[k];
-        if (k + 1 < high) {
-            bulge = s * beside[k + 1];
-            beside[k + 1] *= c;
-        }
-        double *restrict upper = problem->vectors + k * stride;
-        double *restrict lower = problem->vectors + (k + 1) * stride;
-        for (size_t j = 0; j < stride; j++) {
-            const double above = upper[j], below = lower[j];
-            upper[j] = c * above + s * below;
-            lower[j] = c * below - s * above;
-        }
+    /* The root and the division don't wait for each other. */
+    const double squared = at.kept * at.kept + at.bulge * at.bulge;
+    const double length = sqrt(squared), inverse = 1 / MAX(squared, DBL_MIN);
+    const double c = squared > DBL_MIN ? at.kept * inverse * length : 1;
+    const double s = squared > DBL_MIN ? at.bulge * inverse * length : 0;
+    const double turn = s * (diagonal[k + 1] - diagonal[k]) + 2 * c * beside[k];
+    if (k > low)
+        beside[k - 1] = length;
+    diagonal[k] += s * turn;
+    diagonal[k + 1] -= s * turn;
+    at.kept = beside[k] = c * turn - beside[k];
+    if (k + 1 < high) {
+        at.bulge = s * beside[k + 1];
+        beside[k + 1] *= c;
+    }
+    if (!problem->vectors)
+        return at;
+    double *restrict upper = problem->vectors + k * stride;
+    double *restrict lower = problem->vectors + (k + 1) * stride;
+    for (size_t j = 0; j < stride; j++) {
+        const double above = upper[j], below = lower[j];
+        upper[j] = c * above + s * below;
+        lower[j] = c * below - s * above;
+    }
+    return at;
+}
+
+/* A QR step with Wilkinson's shift, and if `paired`, one with the last two rows' other eigenvalue.
+ * The second follows LAG rows behind, so that each step's roots and divisions
+ * fill the other's waits. */
+CLONED static void sweep(const eigenproblem *problem, size_t low, size_t high, bool paired) {
+    const double *diagonal = problem->diagonal;
+    const double gap = (diagonal[high - 1] - diagonal[high]) / 2, last = problem->beside[high - 1];
+    const double offset = last * last / (gap + copysign(sqrt(gap * gap + last * last), gap));
+    const double other_shift = diagonal[high - 1] + offset;
+    chase first = start_chase(problem, low, diagonal[high] - offset), second = {0};
+    for (size_t k = low; k < (paired ? high + LAG : high); k++) {
+        if (k < high)
+            first = advance(problem, first, k, low, high);
+        if (paired && k == low + LAG)
+            second = start_chase(problem, low, other_shift);
+        if (paired && k >= low + LAG)
+            second = advance(problem, second, k - LAG, low, high);
     }
 }
 
 static bool diagonalise(const eigenproblem *problem) {
     size_t high = problem->n - 1;
-    for (size_t sweeps = 0; high > 0 && sweeps < MOST_SWEEPS_A_VALUE * problem->n; sweeps++) {
+    for (size_t tries = 0; high > 0 && tries < MOST_SWEEPS_A_VALUE * problem->n;) {
         size_t low = high;
         while (low > 0 && fabs(problem->beside[low - 1]) > NEGLIGIBLE)
             low--;
-        if (low == high)
+        if (low == high) {
             high--;
-        else
-            sweep(problem, low, high);
+            tries = 0;
+        } else {
+            /* Only Wilkinson's shift alone is sure to converge. */
+            sweep(problem, low, high, high - low > LAG && tries < MOST_PAIRED_SWEEPS);
+            tries++;
+        }
     }
     return high == 0;
 }
 
+/* A repeated eigenvalue tends to show as a break in the tridiagonal form, which saves a try. */
+static bool splits(const tridiagonal_form *form) {
+    for (size_t i = 0; i + 1 < form->n; i++)
+        if (fabs(form->beside[i]) < sqrt(NEGLIGIBLE))
+            return true;
+    return false;
+}
+
+/* The slower way to the eigenvectors, which is exact for repeated eigenvalues too. */
+static ggsd_status rotate_vectors(eigenproblem *problem, const tridiagonal_form *form,
+                                  double *vectors, bool *converged) {
+    const size_t n = problem->n;
+    if (!(problem->vectors = memory_new_aligned(n * problem->stride, sizeof(double))))
+        return FAIL_MEMORY();
+    memcpy(problem->diagonal, form->diagonal, n * sizeof(double));
+    memcpy(problem->beside, form->beside, n * sizeof(double));
+    expand_reflectors(problem);
+    *converged = diagonalise(problem);
+    for (size_t i = 0; i < n; i++)
+        memcpy(vectors + i * n, problem->vectors + i * problem->stride, n * sizeof(double));
+    free(problem->vectors);
+    return GGSD_OK;
+}
+
 static ggsd_status solve_small(double *matrix, size_t n, double *values, bool *converged) {
     const size_t stride = whole(n + LANES - 1);
-    double *rows = memory_new_aligned((2 * n + 2) * stride, sizeof *rows);
+    double *rows = memory_new_aligned((n + 4) * stride, sizeof *rows);
     if (!rows)
         return FAIL_MEMORY();
-    const eigenproblem problem = {.n = n,
-                                  .stride = stride,
-                                  .matrix = rows,
-                                  .vectors = rows + n * stride,
-                                  .spare_row = rows + 2 * n * stride,
-                                  .diagonal = values,
-                                  .beside = rows + (2 * n + 1) * stride};
+    eigenproblem problem = {.n = n,
+                            .stride = stride,
+                            .matrix = rows,
+                            .spare_row = rows + n * stride,
+                            .diagonal = values,
+                            .beside = rows + (n + 1) * stride};
     for (size_t i = 0; i < n; i++)
         memcpy(problem.matrix + i * stride, matrix + i * n, n * sizeof *matrix);
     tridiagonalise(&problem);
-    expand_reflectors(&problem);
-    *converged = diagonalise(&problem);
-    for (size_t i = 0; i < n; i++)
-        memcpy(matrix + i * n, problem.vectors + i * stride, n * sizeof *matrix);
+    const tridiagonal_form form = {
+        n, stride, memcpy(rows + (n + 2) * stride, problem.diagonal, n * sizeof *rows),
+        memcpy(rows + (n + 3) * stride, problem.beside, n * sizeof *rows), problem.matrix};
+    const bool separate =
+        !splits(&form) && diagonalise(&problem) && twisted_can_separate(values, n);
+    const ggsd_status status = separate ? twisted_vectors(&form, values, matrix)
+                                        : rotate_vectors(&problem, &form, matrix, converged);
     free(rows);
-    return GGSD_OK;
+    return status;
 }
 
 static ggsd_status solve_large(double *matrix, lapack_int n, double *values, bool *converged) {

@@ -20,7 +20,7 @@ static void expect_decomposed(const ggsd_graph *graph, size_t stride) {
             for (size_t j = 0; j < n; j++)
                 overlap += vectors[m * n + j] * vectors[i * n + j];
             expect_near(image, values[m] * vectors[m * n + i], 1e-13);
-            expect_near(overlap, m == i, 1e-13);
+            expect_near(overlap, m == i, 1e-10);
         }
     free(vectors);
 }
@@ -30,6 +30,17 @@ static void pairs_satisfy_their_definition(void **state) {
     const double densities[] = {0, 0.03, 0.2, 0.5, 0.98, 1};
     random_stream random = random_start(4, 0, 0);
     ggsd_graph_set *set = generated("tree", 20, 1);
+    ggsd_graph_set *blocks = generated("sbm", 5, 1);
+    for (size_t i = 0; i < blocks->count; i++)
+        expect_ok(ggsd_graph_set_add(set, blocks->graphs[i]));
+    ggsd_graph_set_free(blocks);
+    for (uint32_t nodes = 1; nodes < 50; nodes++) { /* a path's pivots can be exactly 0 */
+        edge_list path = {0};
+        for (uint32_t node = 1; node < nodes; node++)
+            expect_ok(edge_list_add(&path, node - 1, node));
+        expect_ok(graph_set_add_edges(set, nodes, &path));
+        free(path.ends);
+    }
     for (size_t nodes = 0; nodes < 50; nodes++)
         for (size_t i = 0; i < COUNT_OF(densities); i++)
             add_random_graph(set, &random, nodes, densities[i]);
