@@ -19,7 +19,7 @@ static ggsd_status compare_trials(check_trial *got, check_trial *wanted, char *s
         memcpy(got->image, start, got->bytes);
         TRY(check_trial_load(got, device));
         TRY(check_trial_run(got));
-        TRY(check_trial_compare(got, wanted));
+        TRY(check_trial_compare(got, wanted, 0));
     }
     return GGSD_OK;
 }
@@ -87,13 +87,13 @@ static ggsd_status compare_steps(check_step *got, check_step *wanted, nn_device 
     TRY(check_step_init(wanted, device->lanes, 1));
     TRY(check_step_run(got, device));
     TRY(check_step_run(wanted, cpu));
-    return check_step_compare(got, wanted);
+    return check_step_compare(got, wanted, 0);
 }
 
 ggsd_status self_check(nn_device *device) {
     nn_device *cpu = NULL;
     TRY(check_rows(device));
-    TRY(cpu_open(NULL, device->lanes, &cpu));
+    TRY(cpu_open("portable", device->lanes, &cpu));
     nn_batch_builder batches[2] = {0};
     check_step got = {0}, wanted = {0};
     ggsd_status status = check_ops(batches, device, cpu);

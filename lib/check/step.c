@@ -66,7 +66,7 @@ ggsd_status check_step_run(check_step *step, nn_device *device) {
     return status;
 }
 
-ggsd_status check_step_compare(const check_step *got, const check_step *wanted) {
+ggsd_status check_step_compare(const check_step *got, const check_step *wanted, float coarse) {
     static const char *const names[NN_STATE_PARTS] = {
         "the optimiser's weight", "the optimiser's average", "the optimiser's first moment",
         "the optimiser's second moment"};
@@ -74,7 +74,8 @@ ggsd_status check_step_compare(const check_step *got, const check_step *wanted) 
     if (isfinite(got->norm) || isfinite(wanted->norm))
         TRY(check_close("the gradient's norm", &got->norm, &wanted->norm, 1, 1, 0, 1e-4F));
     for (int part = 0; part < NN_STATE_PARTS; part++)
-        TRY(check_close(names[part], got->state[part], wanted->state[part], 1, floats, 0, 2e-3F));
+        TRY(check_close(names[part], got->state[part], wanted->state[part], 1, floats, 0,
+                        part <= NN_AVERAGE ? MAX(2e-3F, coarse) : 2e-3F));
     return check_close("the spent gradient", got->gradients, wanted->gradients, (int)got->lanes,
                        floats, floats, 0);
 }

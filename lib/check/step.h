@@ -28,6 +28,6 @@ void check_step_clear(check_step *step);
 ggsd_status check_step_run(check_step *step, nn_device *device);
 
 /* As check_trial_compare. */
-ggsd_status check_step_compare(const check_step *got, const check_step *wanted);
+ggsd_status check_step_compare(const check_step *got, const check_step *wanted, float coarse);
 
 #endif

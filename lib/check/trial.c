@@ -65,7 +65,7 @@ static void lay_out(check_trial *trial, const check_case *shapes, check_gradient
 
 /* Below 2 in size, the result is exact in bf16. So a back end that multiplies in bf16 is still held
  * to f32's errors. */
-static float coarse(float x) { return truncf(128 * x) / 128; }
+static float exact_in_bf16(float x) { return truncf(128 * x) / 128; }
 
 static float draw(random_stream *random, check_fill fill, uint64_t key) {
     const float uniform = bits_to_uniform(random_bits(random));
@@ -89,7 +89,7 @@ static void fill(const check_trial *trial, const nn_tensor *x, float *to, check_
         for (int r = batch.first[x->domain][g]; r < batch.first[x->domain][g + 1]; r++)
             for (int c = 0; c < x->cols; c++) {
                 const float value = draw(&random, kind, batch.key[g]);
-                to[(size_t)r * x->stride + c] = trial->call.layer ? coarse(value) : value;
+                to[(size_t)r * x->stride + c] = trial->call.layer ? exact_in_bf16(value) : value;
             }
     }
 }
@@ -106,7 +106,7 @@ static void fill_all(check_trial *trial, const check_case *shapes) {
     memset(trial->values, 0, trial->layout.floats * sizeof(float));
     nn_layout_randomise(&trial->layout, 1, trial->values);
     for (size_t i = 0; i < trial->layout.floats; i++)
-        trial->gradient[i] = trial->values[i] = coarse(trial->values[i]);
+        trial->gradient[i] = trial->values[i] = exact_in_bf16(trial->values[i]);
 }
 
 ggsd_status check_trial_init(check_trial *trial, const check_case *shapes,
@@ -228,27 +228,29 @@ ggsd_status check_close(const char *what, const float *got, const float *wanted,
 }
 
 /* A slope is not exact in bf16, so the gradients that pass through one are rounded. */
-static float gradient_tolerance(const nn_call *call) { return call->activation ? 4e-2F : 2e-3F; }
+static float gradient_tolerance(const nn_call *call, float coarse) {
+    return call->activation ? 4e-2F : MAX(2e-3F, coarse);
+}
 
 static ggsd_status compare_tensor(const check_trial *got, const char *role, int index,
-                                  const nn_tensor *a, const nn_tensor *b) {
+                                  const nn_tensor *a, const nn_tensor *b, float coarse) {
     const char *op = nn_traits[got->call.op].name;
     const int rows = got->builder->rows[a->domain];
     char what[80];
     (void)snprintf(what, sizeof what, "%s's %s %d", op, role, index);
     if (a->data)
-        TRY(check_close(what, a->data, b->data, rows, a->cols, a->stride, 4e-4F));
+        TRY(check_close(what, a->data, b->data, rows, a->cols, a->stride, MAX(4e-4F, coarse)));
     (void)snprintf(what, sizeof what, "the gradient of %s's %s %d", op, role, index);
     return a->gradient ? check_close(what, a->gradient, b->gradient, rows, a->cols, a->stride,
-                                     gradient_tolerance(&got->call))
+                                     gradient_tolerance(&got->call, coarse))
                        : GGSD_OK;
 }
 
-ggsd_status check_trial_compare(const check_trial *got, const check_trial *wanted) {
+ggsd_status check_trial_compare(const check_trial *got, const check_trial *wanted, float coarse) {
     for (int o = 0; o < NN_MAX_OUTPUTS; o++)
-        TRY(compare_tensor(got, "output", o, &got->call.out[o], &wanted->call.out[o]));
+        TRY(compare_tensor(got, "output", o, &got->call.out[o], &wanted->call.out[o], coarse));
     for (int i = 0; i < NN_MAX_INPUTS; i++)
-        TRY(compare_tensor(got, "input", i, &got->call.in[i], &wanted->call.in[i]));
+        TRY(compare_tensor(got, "input", i, &got->call.in[i], &wanted->call.in[i], coarse));
     return check_close("the gradient of linear's weights", got->gradient, wanted->gradient, 1,
-                       (int)got->layout.floats, 0, gradient_tolerance(&got->call));
+                       (int)got->layout.floats, 0, gradient_tolerance(&got->call, coarse));
 }

@@ -44,8 +44,10 @@ ggsd_status check_trial_load(check_trial *trial, nn_device *device);
 /* Runs a loaded trial forward and backward, and copies the results to the host. */
 ggsd_status check_trial_run(check_trial *trial);
 
-/* GGSD_ERROR_NUMERIC names the first number that differs by more than rounding explains. */
-ggsd_status check_trial_compare(const check_trial *got, const check_trial *wanted);
+/* GGSD_ERROR_NUMERIC names the first number that differs by more than rounding explains.
+ * `coarse` is 0, or a wider tolerance for a device that rounds its own results to bf16 on the way.
+ */
+ggsd_status check_trial_compare(const check_trial *got, const check_trial *wanted, float coarse);
 
 /* The same for two matrices. The tolerance is relative to an entry plus a typical entry. */
 ggsd_status check_close(const char *what, const float *got, const float *wanted, int rows, int cols,

@@ -11,7 +11,7 @@
 #endif
 
 /* About what keeps a lane's activations in its second-level cache. */
-enum { BATCH_ROWS = 256 };
+enum { BATCH_ROWS = 64 };
 
 typedef struct {
     nn_device device;

@@ -26,6 +26,16 @@ typedef struct {
     char name[64];
 } fixture;
 
+/* With bf16 the CPU also rounds attention's weights and Muon's iterates. The f32 variants run the
+ * same source, and hold it to the usual tolerances. */
+static bool rounds_on_the_way(const nn_device *device) {
+    return strcmp(device->name, "cpu:avx512bf16") == 0;
+}
+
+static float coarse_tolerance(const fixture *f, const nn_device *device) {
+    return f->shapes->op == NN_NEAR_ATTENTION && rounds_on_the_way(device) ? 0.1F : 0;
+}
+
 static void run(check_trial *trial, const fixture *f, const nn_batch_builder *batch,
                 check_gradients gradients, nn_device *device) {
     must(check_trial_init(trial, f->shapes, batch, gradients));
@@ -54,7 +64,8 @@ static void test_differences(const fixture *f, const check_trial *before, const 
                 slope += term;
                 square += term * term;
             }
-        const double tolerance = (f->shapes->activation ? 2e-2 : 1e-3) * sqrt(square) + 1e-4;
+        const bool rounded = f->shapes->activation || coarse_tolerance(f, f->devices->at[d]) > 0;
+        const double tolerance = (rounded ? 2e-2 : 1e-3) * sqrt(square) + 1e-4;
         EXPECT(fabs(slope - wanted) <= tolerance, "%s on %s, input %d: slope %g, differences %g",
                f->name, f->devices->at[d]->name, input, slope, wanted);
     }
@@ -103,8 +114,9 @@ static void test_values(const fixture *f, const nn_batch_builder *batch, size_t 
     for (size_t d = 0; d < f->devices->count; d++) {
         check_trial_clear(&got[d]);
         run(&got[d], f, batch, GRADIENTS[mode], f->devices->at[d]);
-        report(check_trial_compare(&got[d], &wanted), "%s on %s, %d graphs, gradients %zu", f->name,
-               f->devices->at[d]->name, batch->rows[NN_GRAPHS], mode);
+        report(check_trial_compare(&got[d], &wanted, coarse_tolerance(f, f->devices->at[d])),
+               "%s on %s, %d graphs, gradients %zu", f->name, f->devices->at[d]->name,
+               batch->rows[NN_GRAPHS], mode);
     }
     check_trial_clear(&wanted);
 }
@@ -167,8 +179,8 @@ void test_steps(nn_device *device) {
         must(check_step_init(&wanted, device->lanes, sizes[s]));
         must(check_step_run(&got, device));
         reference_step(&wanted);
-        report(check_step_compare(&got, &wanted), "a step of size %g on %s", sizes[s],
-               device->name);
+        report(check_step_compare(&got, &wanted, rounds_on_the_way(device) ? 0.25F : 0),
+               "a step of size %g on %s", sizes[s], device->name);
         check_step_clear(&got);
         check_step_clear(&wanted);
     }

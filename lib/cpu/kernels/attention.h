@@ -1,9 +1,10 @@
 /* Attention between nodes that are near in the embedding.
  *
- * Expanding the square turns a logit into one dot product, less a term that is constant for a
- * query: query = (q / sqrt(width), 2 w y, 1)    key = (k, y, -sum w y^2)    value = (v, y) A block
- * of queries lies along the vector lanes, so a softmax needs no sums across lanes, and no n-by-n
- * array is kept: the backward pass computes the weights again. */
+ * A graph's tensors are transposed first, so that nodes lie along the vector lanes and nothing
+ * needs a mask or a sum across lanes. Expanding the square makes a logit a dot product, less a term
+ * that is the same for all keys: q . k / sqrt(width) + 2 w y_i . y_j - sum w y_j^2. The terms in y
+ * are large and cancel, so they are always f32; all other products multiply words. Queries go in
+ * blocks and no n-by-n array is kept: the backward pass computes the weights again. */
 #ifndef GGSD_CPU_ATTENTION_H
 #define GGSD_CPU_ATTENTION_H
 
@@ -12,27 +13,43 @@
 
 enum { QUERIES = 64 };
 
-/* One head of one graph. */
+/* One graph. Unless another shape is given, an array has a row of `stride` for each column of its
+ * tensor. In the backward pass the outputs hold their gradients. */
 typedef struct {
-    nn_tensor qkv, y;
     int d, k, heads, width; /* width = d / heads */
-    int stride;             /* of the rows below, which hold width + k + 1 numbers */
-    int head, first, nodes;
-    float *reach, *reach_gradient;                        /* [k] */
-    float *keys, *values, *key_gradient, *value_gradient; /* [nodes, stride] */
-    float *queries, *results;                             /* [QUERIES, stride] */
-    float *flipped;                                       /* [stride, QUERIES] */
-    float *weights, *logit_gradient;                      /* [nodes, QUERIES] */
-    float *peak, *total;                                  /* [QUERIES] */
+    int first, nodes;
+    size_t stride;
+    float *qkv, *y, *message, *pull, *crowd, *qkv_gradient, *y_gradient;
+
+    /* The current head. A joined array has the rows of q, k or v, then those of y, then ones. */
+    float *reach, *reach_gradient;     /* [k] and [k, LANES] */
+    float *key_places, *query_places;  /* (y, -sum w y^2) and (2 w y, 1) */
+    float *key_words, *query_words;    /* words across channels */
+    float *joined;                     /* words along nodes */
+    float *value_words, *result_words; /* words across the channels of (v, y), and its mean's */
+    float *joined_queries, *joined_results; /* words along nodes */
+    float *key_sums, *value_sums;           /* laid out like a joined array */
+
+    /* The current block of queries. */
+    float *weights, *slopes, *slope_words; /* [nodes, QUERIES] */
+    float *flipped;                        /* [QUERIES] rows */
+    float *sums;                           /* [width + k + 1, QUERIES] */
+    float *peak;                           /* [QUERIES] */
 } attention;
 
-INLINE int attention_stride(const nn_call *call) {
-    return nn_stride(call->out[0].cols / call->out[2].cols + call->in[1].cols + 1);
-}
+/* An odd count of cache lines keeps rows out of each other's cache sets. */
+INLINE size_t attention_stride(int nodes) { return (size_t)nn_stride(nodes) | NN_ALIGN; }
+
+enum { HEAD_ARRAYS = 11, BLOCK_ARRAYS = 4 };
 
 static size_t attention_scratch(const nn_call *call, int nodes) {
-    const size_t stride = (size_t)attention_stride(call);
-    return stride * (2 + 4 * nodes + 3 * QUERIES) + (size_t)QUERIES * (2 * nodes + 2);
+    const nn_tensor *in = call->in, *out = call->out;
+    const size_t joined = (size_t)out[0].cols / out[2].cols + in[1].cols + 1;
+    const size_t tensors =
+        2 * (in[0].stride + in[1].stride) + out[0].stride + out[1].stride + out[2].stride;
+    return attention_stride(nodes) *
+               (tensors + HEAD_ARRAYS * joined + (size_t)BLOCK_ARRAYS * QUERIES) +
+           3 * joined * QUERIES;
 }
 
 INLINE float *carve(float **scratch, size_t floats) {
@@ -41,239 +58,358 @@ INLINE float *carve(float **scratch, size_t floats) {
     return part;
 }
 
-INLINE attention attention_of(const nn_context *context, const nn_call *call) {
-    attention a = {.qkv = call->in[0],
-                   .y = call->in[1],
-                   .d = call->out[0].cols,
+static attention attention_in(float *scratch, const nn_call *call, int nodes) {
+    attention a = {.d = call->out[0].cols,
                    .k = call->in[1].cols,
                    .heads = call->out[2].cols,
-                   .width = call->out[0].cols / call->out[2].cols,
-                   .stride = attention_stride(call)};
-    const size_t nodes = (size_t)context->batch.most_nodes, stride = (size_t)a.stride;
-    float *scratch = context->scratch;
-    a.reach = carve(&scratch, stride);
-    a.reach_gradient = carve(&scratch, stride);
+                   .nodes = nodes,
+                   .stride = attention_stride(nodes)};
+    a.width = a.d / a.heads;
+    const size_t joined = (size_t)a.width + a.k + 1;
+    float **const like_inputs[] = {&a.qkv, &a.y, &a.qkv_gradient, &a.y_gradient};
+    for (size_t i = 0; i < COUNT_OF(like_inputs); i++)
+        *like_inputs[i] = carve(&scratch, call->in[i % 2].stride * a.stride);
+    float **const like_outputs[] = {&a.message, &a.pull, &a.crowd};
+    for (size_t o = 0; o < COUNT_OF(like_outputs); o++)
+        *like_outputs[o] = carve(&scratch, call->out[o].stride * a.stride);
+    float **const of_head[HEAD_ARRAYS] = {&a.key_places,   &a.query_places,   &a.key_words,
+                                          &a.query_words,  &a.joined,         &a.value_words,
+                                          &a.result_words, &a.joined_queries, &a.joined_results,
+                                          &a.key_sums,     &a.value_sums};
+    for (size_t i = 0; i < HEAD_ARRAYS; i++)
+        *of_head[i] = carve(&scratch, joined * a.stride);
+    float **const of_block[BLOCK_ARRAYS] = {&a.weights, &a.slopes, &a.slope_words, &a.flipped};
+    for (size_t i = 0; i < BLOCK_ARRAYS; i++)
+        *of_block[i] = carve(&scratch, QUERIES * a.stride);
+    a.sums = carve(&scratch, joined * QUERIES);
     a.peak = carve(&scratch, QUERIES);
-    a.total = carve(&scratch, QUERIES);
-    a.queries = carve(&scratch, QUERIES * stride);
-    a.results = carve(&scratch, QUERIES * stride);
-    a.flipped = carve(&scratch, QUERIES * stride);
-    a.keys = carve(&scratch, nodes * stride);
-    a.values = carve(&scratch, nodes * stride);
-    a.weights = carve(&scratch, nodes * QUERIES);
-    a.logit_gradient = carve(&scratch, nodes * QUERIES);
-    a.key_gradient = carve(&scratch, nodes * stride);
-    a.value_gradient = carve(&scratch, nodes * stride);
+    a.reach = carve(&scratch, (size_t)nn_stride(a.k));
+    a.reach_gradient = carve(&scratch, (size_t)a.k * NN_ALIGN);
     return a;
 }
 
-INLINE void copy_scaled(float *to, const float *from, int count, float scale) {
-    EACH_VECTOR (c, count)
-        store_part(to + c, load_part(from + c, count - c) * scale, count - c);
+/* Transposes the graph's rows of x's data or gradient, with zeros for the nodes past the last. */
+static void flip_in(const attention *a, float *to, const nn_tensor *x, const float *values) {
+    const size_t stride = a->stride, from_stride = (size_t)x->stride;
+    for (int node = 0, cols = x->cols; node < a->nodes; node += LANES) {
+        const float *from = values + (a->first + node) * from_stride;
+        const int count = a->nodes - node;
+        EACH_VECTOR (c, cols) {
+            vec block[LANES];
+            UNROLLED
+            for (int i = 0; i < LANES; i++)
+                block[i] = i < count ? load(from + i * from_stride + c) : (vec){0};
+            transpose_block(block);
+            UNROLLED
+            for (int i = 0; i < LANES; i++)
+                store(to + (c + i) * stride + node, block[i]);
+        }
+    }
 }
 
-INLINE void begin_head(attention *a, const nn_context *context, const nn_call *call, int graph,
-                       int head) {
-    a->head = head;
-    a->first = context->batch.first[NN_NODES][graph];
-    a->nodes = rows_in(context, NN_NODES, graph);
+static void flip_out(const attention *a, const float *from, const nn_tensor *x, float *values,
+                     bool accumulate) {
+    const size_t stride = a->stride, to_stride = (size_t)x->stride;
+    for (int node = 0, cols = x->cols; values && node < a->nodes; node += LANES) {
+        float *to = values + (a->first + node) * to_stride;
+        const int count = a->nodes - node;
+        EACH_VECTOR (c, cols) {
+            vec block[LANES];
+            UNROLLED
+            for (int i = 0; i < LANES; i++)
+                block[i] = load(from + (c + i) * stride + node);
+            transpose_block(block);
+            UNROLLED
+            for (int i = 0; i < LANES; i++)
+                if (i < count)
+                    store(to + i * to_stride + c,
+                          accumulate ? block[i] + load(to + i * to_stride + c) : block[i]);
+        }
+    }
+}
+
+static attention begin_graph(const nn_context *context, const nn_call *call, int graph) {
+    attention a = attention_in(context->scratch, call, rows_in(context, NN_NODES, graph));
+    a.first = context->batch.first[NN_NODES][graph];
+    flip_in(&a, a.qkv, &call->in[0], call->in[0].data);
+    flip_in(&a, a.y, &call->in[1], call->in[1].data);
+    return a;
+}
+
+enum { QUERY, KEY, VALUE };
+
+INLINE size_t rows_of_head(const attention *a, int part, int head) {
+    return (size_t)(part * a->d + head * a->width) * a->stride;
+}
+
+/* Rows of `width` channels, then of `extra` more. */
+typedef struct {
+    const float *channels, *more;
+    int extra;
+} row_source;
+
+INLINE const float *source_row(const attention *a, row_source from, int row) {
+    return row < a->width ? from.channels + row * a->stride
+                          : from.more + (row - a->width) * a->stride;
+}
+
+INLINE void stage_across(const attention *a, float *to, row_source from, float scale) {
+    const int rows = a->width + from.extra;
+    for (int row = 0; row < rows; row += PER_WORD, to += a->stride) {
+        const float *sources[PER_WORD];
+        for (int w = 0; w < PER_WORD; w++)
+            sources[w] = source_row(a, from, MIN(row + w, rows - 1));
+        EACH_VECTOR (node, a->nodes) {
+            vec across[PER_WORD];
+            for (int w = 0; w < PER_WORD; w++)
+                across[w] = load(sources[w] + node) * (row + w < rows ? scale : 0.0F);
+            store(to + node, words_across(across));
+        }
+    }
+}
+
+/* Makes a joined array. */
+INLINE void stage_along(const attention *a, float *to, row_source from) {
+    const int rows = a->width + from.extra;
+    for (int row = 0; row <= rows; row++, to += a->stride) {
+        const float *source = source_row(a, from, MIN(row, rows - 1));
+        EACH_VECTOR (node, a->nodes)
+            store_along(to, node, row < rows ? load(source + node) : splat(1.0F));
+    }
+}
+
+INLINE row_source part_of(const attention *a, int part, int head, int extra) {
+    return (row_source){a->qkv + rows_of_head(a, part, head), a->y, extra};
+}
+
+INLINE void begin_head(const attention *a, const float *reach, int head) {
     for (int c = 0; c < a->k; c++)
-        a->reach[c] = expf(row_of(&call->in[2], graph)[head * a->k + c] +
-                           nn_base_reach(head, a->heads, c, a->k));
-    for (int j = 0; j < a->nodes; j++) {
-        const float *qkv = row_of(&a->qkv, a->first + j) + head * a->width;
-        float *key = a->keys + j * a->stride, *value = a->values + j * a->stride;
-        copy_scaled(key, qkv + a->d, a->width, 1.0F);
-        copy_scaled(value, qkv + 2 * a->d, a->width, 1.0F);
+        a->reach[c] = expf(reach[head * a->k + c] + nn_base_reach(head, a->heads, c, a->k));
+    stage_across(a, a->key_words, part_of(a, KEY, head, 0), 1.0F);
+    stage_across(a, a->query_words, part_of(a, QUERY, head, 0), 1.0F / sqrtf((float)a->width));
+    EACH_VECTOR (node, a->nodes) {
         vec square = {0};
-        EACH_VECTOR (c, a->k) {
-            const vec y = load_part(row_of(&a->y, a->first + j) + c, a->k - c);
-            store_part(key + a->width + c, y, a->k - c);
-            store_part(value + a->width + c, y, a->k - c);
-            square += load_part(a->reach + c, a->k - c) * y * y;
+        size_t at = (size_t)node;
+        for (int c = 0; c < a->k; c++, at += a->stride) {
+            const vec y = load(a->y + at), weighted = y * a->reach[c];
+            store(a->key_places + at, y);
+            store(a->query_places + at, weighted + weighted);
+            square += weighted * y;
         }
-        key[a->width + a->k] = -sum_lanes(square);
+        store(a->key_places + at, -square);
+        store(a->query_places + at, splat(1.0F));
     }
 }
 
-/* Leaves exp(logit - peak) in `weights`, and their sums in `total`. */
-INLINE void weigh_block(const attention *a, int start, int count) {
-    const int cols = whole_vectors(count), depth = a->width + a->k + 1;
-    memset(a->queries, 0, (size_t)cols * a->stride * sizeof(float));
-    for (int i = 0; i < count; i++) {
-        float *query = a->queries + i * a->stride;
-        const int node = a->first + start + i;
-        copy_scaled(query, row_of(&a->qkv, node) + a->head * a->width, a->width,
-                    1.0F / sqrtf((float)a->width));
-        EACH_VECTOR (c, a->k) {
-            const vec y = load_part(row_of(&a->y, node) + c, a->k - c);
-            store_part(query + a->width + c, 2.0F * y * load_part(a->reach + c, a->k - c),
-                       a->k - c);
-        }
-        query[depth - 1] = 1.0F;
-    }
-    transpose(a->flipped, QUERIES, a->queries, (size_t)a->stride, cols, a->stride);
-    multiply(&(product){a->nodes, cols, depth, a->keys, (size_t)a->stride, 1, a->flipped, QUERIES,
-                        a->weights, QUERIES, NULL, NULL});
+/* to [nodes, QUERIES] = keys' . queries, for arrays with a row for each step of `depth`. */
+INLINE product keys_by_queries(const attention *a, float *to, const float *keys,
+                               const float *queries, int depth, int count) {
+    return (product){a->nodes, whole_vectors(count),
+                     depth,    keys,
+                     1,        a->stride,
+                     queries,  a->stride,
+                     to,       QUERIES,
+                     NULL,     NULL};
+}
+
+/* Leaves the logits in `weights`, and each query's largest in `peak`. */
+INLINE void score_block(const attention *a, int start, int count) {
+    product p = keys_by_queries(a, a->weights, a->key_words, a->query_words + start,
+                                words_for(a->width), count);
+    multiply_words(&p);
+    p = keys_by_queries(a, a->weights, a->key_places, a->query_places + start, a->k + 1, count);
+    p.addend = a->weights;
+    multiply(&p);
     for (int i = 0; i < count; i++)
         a->weights[(start + i) * QUERIES + i] += NN_SELF_LOGIT;
-
-    EACH_VECTOR (i, cols) {
-        float *column = a->weights + i;
-        vec peak = load(column), total = {0};
-        for (int j = 1; j < a->nodes; j++)
-            peak = larger(peak, load(column + j * QUERIES));
-        for (int j = 0; j < a->nodes; j++) {
-            const vec weight = exponential(load(column + j * QUERIES) - peak);
-            store(column + j * QUERIES, weight);
-            total += weight;
+    EACH_VECTOR (i, count) {
+        const float *column = a->weights + i;
+        vec even = load(column), odd = load(column + (a->nodes - 1) * QUERIES);
+        for (int j = 1; j + 1 < a->nodes; j += 2) {
+            odd = larger(odd, load(column + j * QUERIES));
+            even = larger(even, load(column + (j + 1) * QUERIES));
         }
-        store(a->peak + i, peak);
-        store(a->total + i, total);
+        store(a->peak + i, larger(even, odd));
     }
 }
 
-/* results = weights' . rows, for weights [nodes, QUERIES] and rows [nodes, stride]. */
-INLINE void combine_rows(const attention *a, const float *weights, const float *rows, int count) {
-    const int cols = whole_vectors(count);
-    multiply(&(product){a->width + a->k, cols, a->nodes, rows, 1, (size_t)a->stride, weights,
-                        QUERIES, a->flipped, QUERIES, NULL, NULL});
-    transpose(a->results, (size_t)a->stride, a->flipped, QUERIES, a->stride, cols);
+/* sums = joined . words, where `words` has words across the nodes. */
+INLINE void sum_over_keys(const attention *a, const float *words, int count) {
+    multiply_words(&(product){a->width + a->k + 1, whole_vectors(count), words_for(a->nodes),
+                              a->joined, a->stride, 1, words, QUERIES, a->sums, QUERIES, NULL,
+                              NULL});
+}
+
+INLINE void attend_queries(const attention *a, int head, int start, int count) {
+    score_block(a, start, count);
+    EACH_VECTOR (i, count) {
+        float *column = a->weights + i;
+        const vec peak = load(a->peak + i);
+        for (int j = 0; j < a->nodes; j += PER_WORD) {
+            vec weight[PER_WORD] = {0};
+            UNROLLED
+            for (int w = 0; w < PER_WORD; w++)
+                if (j + w < a->nodes)
+                    weight[w] = exponential(load(column + (j + w) * QUERIES) - peak);
+            store(column + j / PER_WORD * QUERIES, words_across(weight));
+        }
+    }
+    sum_over_keys(a, a->weights, count);
+
+    const float *places = a->sums + a->width * QUERIES;
+    EACH_VECTOR (i, count) {
+        const vec total = load(places + a->k * QUERIES + i), share = 1.0F / total;
+        const size_t node = (size_t)start + i;
+        for (int c = 0; c < a->width; c++)
+            store(a->message + (head * a->width + c) * a->stride + node,
+                  load(a->sums + c * QUERIES + i) * share);
+        for (int c = 0; c < a->k; c++)
+            store(a->pull + (head * a->k + c) * a->stride + node,
+                  load(places + c * QUERIES + i) * share - load(a->y + c * a->stride + node));
+        store(a->crowd + head * a->stride + node,
+              load(a->peak + i) + logarithm(total) + load(a->key_places + a->k * a->stride + node));
+    }
 }
 
 static void attention_forward(const nn_context *context, const nn_call *call) {
-    attention a = attention_of(context, call);
-    const nn_tensor message = call->out[0], pull = call->out[1], crowd = call->out[2];
-    EACH_GRAPH (g, context)
+    EACH_GRAPH (g, context) {
+        const attention a = begin_graph(context, call, g);
         for (int head = 0; head < a.heads; head++) {
-            begin_head(&a, context, call, g, head);
-            for (int start = 0; start < a.nodes; start += QUERIES) {
-                const int count = MIN(QUERIES, a.nodes - start);
-                weigh_block(&a, start, count);
-                combine_rows(&a, a.weights, a.values, count);
-                for (int i = 0; i < count; i++) {
-                    const int node = a.first + start + i;
-                    const float *result = a.results + i * a.stride, share = 1.0F / a.total[i];
-                    copy_scaled(row_of(&message, node) + head * a.width, result, a.width, share);
-                    EACH_VECTOR (c, a.k) {
-                        const vec mean = load_part(result + a.width + c, a.k - c) * share;
-                        store_part(row_of(&pull, node) + head * a.k + c,
-                                   mean - load_part(row_of(&a.y, node) + c, a.k - c), a.k - c);
-                    }
+            begin_head(&a, row_of(&call->in[2], g), head);
+            stage_along(&a, a.joined, part_of(&a, VALUE, head, a.k));
+            for (int start = 0; start < a.nodes; start += QUERIES)
+                attend_queries(&a, head, start, MIN(QUERIES, a.nodes - start));
+        }
+        const float *results[] = {a.message, a.pull, a.crowd};
+        for (size_t o = 0; o < COUNT_OF(results); o++)
+            flip_out(&a, results[o], &call->out[o], call->out[o].data, false);
+    }
+}
+
+/* From logits in `weights` and the weights' gradients in `slopes` to the weights, as words along
+ * the queries, and the logits' gradients, as words both ways. */
+INLINE void softmax_gradients(const attention *a, const float *crowd, int count) {
+    EACH_VECTOR (i, count) {
+        float *weights = a->weights + i, *slopes = a->slopes + i;
+        const vec peak = load(a->peak + i);
+        vec total = {0}, mean = {0};
+        for (int at = 0; at < a->nodes * QUERIES; at += QUERIES) {
+            const vec weight = exponential(load(weights + at) - peak);
+            store(weights + at, weight);
+            total += weight;
+            mean += weight * load(slopes + at);
+        }
+        const vec share = 1.0F / total, shift = load(crowd + i) - mean * share;
+        for (int j = 0; j < a->nodes; j += PER_WORD) {
+            vec slope[PER_WORD] = {0};
+            UNROLLED
+            for (int w = 0; w < PER_WORD; w++)
+                if (j + w < a->nodes) {
+                    const int at = (j + w) * QUERIES;
+                    const vec weight = load(weights + at) * share;
+                    slope[w] = weight * (load(slopes + at) + shift);
+                    store_along(a->weights + at, i, weight);
+                    if (PER_WORD > 1)
+                        store_along(a->slope_words + at, i, slope[w]);
                 }
-                for (int i = 0; i < count; i++)
-                    row_of(&crowd, a.first + start + i)[head] =
-                        a.peak[i] + logf(a.total[i]) +
-                        a.keys[(start + i) * a.stride + a.width + a.k];
-            }
+            store(slopes + j / PER_WORD * QUERIES, words_across(slope));
         }
-}
-
-/* Adds a block of queries' part to the keys' and values' gradients, and leaves the queries' own in
- * `results`. */
-INLINE void block_gradients(const attention *a, const nn_call *call, int start, int count) {
-    const int cols = whole_vectors(count);
-    const size_t stride = (size_t)a->stride;
-    float *crowd_gradient = a->peak;
-    memset(a->results, 0, cols * stride * sizeof(float));
-    for (int i = 0; i < count; i++) {
-        const int node = a->first + start + i;
-        float *result = a->results + i * stride;
-        copy_scaled(result, gradient_of(&call->out[0], node) + a->head * a->width, a->width, 1.0F);
-        copy_scaled(result + a->width, gradient_of(&call->out[1], node) + a->head * a->k, a->k,
-                    1.0F);
-        crowd_gradient[i] = gradient_of(&call->out[2], node)[a->head];
-    }
-    transpose(a->flipped, QUERIES, a->results, stride, cols, a->stride);
-    multiply(&(product){a->nodes, cols, a->width + a->k, a->values, stride, 1, a->flipped, QUERIES,
-                        a->logit_gradient, QUERIES, NULL, NULL});
-    EACH_VECTOR (i, cols) {
-        float *weights = a->weights + i, *gradient = a->logit_gradient + i;
-        const vec share = 1.0F / load(a->total + i);
-        vec mean = {0};
-        for (int j = 0; j < a->nodes * QUERIES; j += QUERIES)
-            mean += load(weights + j) * load(gradient + j);
-        const vec shift = load(crowd_gradient + i) - mean * share;
-        for (int j = 0; j < a->nodes * QUERIES; j += QUERIES) {
-            const vec weight = load(weights + j) * share;
-            store(weights + j, weight);
-            store(gradient + j, weight * (load(gradient + j) + shift));
-        }
-    }
-    const int used = whole_vectors(a->width + a->k + 1);
-    multiply(&(product){a->nodes, used, count, a->weights, QUERIES, 1, a->results, stride,
-                        a->value_gradient, stride, NULL, start ? a->value_gradient : NULL});
-    multiply(&(product){a->nodes, used, count, a->logit_gradient, QUERIES, 1, a->queries, stride,
-                        a->key_gradient, stride, NULL, start ? a->key_gradient : NULL});
-    combine_rows(a, a->logit_gradient, a->keys, count);
-}
-
-INLINE void give_scaled(const nn_tensor *x, int row, int col, const float *from, int count,
-                        float scale) {
-    EACH_VECTOR (c, count)
-        give_part(x, row, col + c, load_part(from + c, count - c) * scale, count - c);
-}
-
-INLINE void give_queries(const attention *a, const nn_call *call, int start, int count) {
-    for (int i = 0; i < count; i++)
-        give_scaled(&a->qkv, a->first + start + i, a->head * a->width, a->results + i * a->stride,
-                    a->width, 1.0F / sqrtf((float)a->width));
-    EACH_VECTOR (c, a->k) {
-        const vec reach = load_part(a->reach + c, a->k - c);
-        vec reach_gradient = load(a->reach_gradient + c);
-        for (int i = 0; i < count; i++) {
-            const int node = a->first + start + i;
-            const vec y = load(row_of(&a->y, node) + c);
-            const vec query = load_part(a->results + i * a->stride + a->width + c, a->k - c);
-            const vec own = y * gradient_of(&call->out[2], node)[a->head];
-            const vec pull =
-                load_part(gradient_of(&call->out[1], node) + a->head * a->k + c, a->k - c);
-            give(&a->y, node, c, 2.0F * reach * (query - own) - pull);
-            reach_gradient += y * (2.0F * query - own);
-        }
-        store(a->reach_gradient + c, reach_gradient);
     }
 }
 
-INLINE void give_keys(const attention *a, const nn_tensor *reach_input, int graph) {
-    for (int j = 0; j < a->nodes; j++) {
-        const int col = a->head * a->width;
-        give_scaled(&a->qkv, a->first + j, a->d + col, a->key_gradient + j * a->stride, a->width,
-                    1.0F);
-        give_scaled(&a->qkv, a->first + j, 2 * a->d + col, a->value_gradient + j * a->stride,
-                    a->width, 1.0F);
+/* sums += joined . words', where `words` has words along a block's queries. */
+INLINE void sum_over_queries(const attention *a, float *sums, const float *joined, int rows,
+                             const float *words, int start, int count) {
+    const int depth = words_for(count), cols = whole_vectors(a->nodes);
+    transpose(a->flipped, a->stride, words, QUERIES, cols, whole_vectors(depth));
+    multiply_words(&(product){rows, cols, depth, joined + start / PER_WORD, a->stride, 1,
+                              a->flipped, a->stride, sums, a->stride, NULL, start ? sums : NULL});
+}
+
+/* The distance's part of the gradients of y and of the reach, for a vector of nodes on one side of
+ * the logits: `sums` has their gradients' products with the other side's y, and with 1. */
+INLINE void give_places(const attention *a, const float *sums, size_t sums_stride, int node,
+                        int count) {
+    const vec total = load_part(sums + a->k * sums_stride, count);
+    for (int c = 0; c < a->k; c++) {
+        float *gradient = a->y_gradient + c * a->stride + node,
+              *reach = a->reach_gradient + c * LANES;
+        /* Rounded like the other side, or their difference would be mostly error. */
+        const vec y = as_in_word(load(a->y + c * a->stride + node)),
+                  other = load_part(sums + c * sums_stride, count);
+        const vec gap = other - y * total;
+        store(gradient, load(gradient) + 2.0F * a->reach[c] * gap);
+        store(reach, load(reach) + y * gap);
     }
-    EACH_VECTOR (c, a->k) {
-        const vec reach = load_part(a->reach + c, a->k - c);
-        vec reach_gradient = load(a->reach_gradient + c);
-        for (int j = 0; j < a->nodes; j++) {
-            const float *key = a->key_gradient + j * a->stride + a->width;
-            const float *value = a->value_gradient + j * a->stride + a->width;
-            const vec y = load(row_of(&a->y, a->first + j) + c), own = y * key[a->k];
-            give(&a->y, a->first + j, c,
-                 load_part(key + c, a->k - c) + load_part(value + c, a->k - c) -
-                     2.0F * reach * own);
-            reach_gradient -= y * own;
+}
+
+INLINE void block_gradients(const attention *a, int head, int start, int count) {
+    const int rows = a->width + a->k;
+    score_block(a, start, count);
+    const product p = keys_by_queries(a, a->slopes, a->value_words, a->result_words + start,
+                                      words_for(rows), count);
+    multiply_words(&p);
+    softmax_gradients(a, a->crowd + head * a->stride + start, count);
+    sum_over_queries(a, a->value_sums, a->joined_results, rows, a->weights, start, count);
+    sum_over_queries(a, a->key_sums, a->joined_queries, rows + 1,
+                     PER_WORD > 1 ? a->slope_words : a->slopes, start, count);
+    sum_over_keys(a, a->slopes, count);
+
+    float *gradient = a->qkv_gradient + rows_of_head(a, QUERY, head) + start;
+    const float scale = 1.0F / sqrtf((float)a->width);
+    EACH_VECTOR (i, count) {
+        for (int c = 0; c < a->width; c++)
+            store(gradient + c * a->stride + i, load(a->sums + c * QUERIES + i) * scale);
+        give_places(a, a->sums + a->width * QUERIES + i, QUERIES, start + i, count - i);
+    }
+}
+
+INLINE void head_gradients(const attention *a, int head) {
+    const float *pull = a->pull + head * a->k * a->stride;
+    const row_source results = {a->message + rows_of_head(a, 0, head), pull, a->k};
+    stage_across(a, a->value_words, part_of(a, VALUE, head, a->k), 1.0F);
+    stage_across(a, a->result_words, results, 1.0F);
+    stage_along(a, a->joined_results, results);
+    stage_along(a, a->joined_queries, part_of(a, QUERY, head, a->k));
+    stage_along(a, a->joined, part_of(a, KEY, head, a->k));
+    memset(a->reach_gradient, 0, (size_t)a->k * sizeof(vec));
+    for (int start = 0; start < a->nodes; start += QUERIES)
+        block_gradients(a, head, start, MIN(QUERIES, a->nodes - start));
+
+    float *keys = a->qkv_gradient + rows_of_head(a, KEY, head),
+          *values = a->qkv_gradient + rows_of_head(a, VALUE, head);
+    const size_t places = a->width * a->stride;
+    const float scale = 1.0F / sqrtf((float)a->width);
+    EACH_VECTOR (node, a->nodes) {
+        for (size_t at = (size_t)node; at < places; at += a->stride) {
+            store(keys + at, load(a->key_sums + at) * scale);
+            store(values + at, load(a->value_sums + at));
         }
-        give_part(reach_input, graph, a->head * a->k + c, reach_gradient * reach, a->k - c);
+        for (size_t at = (size_t)node; at < a->k * a->stride; at += a->stride)
+            store(a->y_gradient + at,
+                  load(a->y_gradient + at) + load(a->value_sums + places + at) - load(pull + at));
+        give_places(a, a->key_sums + places + node, a->stride, node, a->nodes - node);
     }
 }
 
 static void attention_backward(const nn_context *context, const nn_call *call) {
-    attention a = attention_of(context, call);
-    a.y = accumulating(a.y, &context->batch);
-    EACH_GRAPH (g, context)
+    const nn_tensor reach = accumulating(call->in[2], &context->batch);
+    EACH_GRAPH (g, context) {
+        const attention a = begin_graph(context, call, g);
+        float *results[] = {a.message, a.pull, a.crowd};
+        for (size_t o = 0; o < COUNT_OF(results); o++)
+            flip_in(&a, results[o], &call->out[o], call->out[o].gradient);
+        memset(a.y_gradient, 0, a.k * a.stride * sizeof(float));
         for (int head = 0; head < a.heads; head++) {
-            begin_head(&a, context, call, g, head);
-            memset(a.reach_gradient, 0, (size_t)a.stride * sizeof(float));
-            for (int start = 0; start < a.nodes; start += QUERIES) {
-                const int count = MIN(QUERIES, a.nodes - start);
-                weigh_block(&a, start, count);
-                block_gradients(&a, call, start, count);
-                give_queries(&a, call, start, count);
-            }
-            give_keys(&a, &call->in[2], g);
+            begin_head(&a, row_of(&reach, g), head);
+            head_gradients(&a, head);
+            for (int c = 0; reach.gradient && c < a.k; c++)
+                gradient_of(&reach, g)[head * a.k + c] +=
+                    a.reach[c] * sum_lanes(load(a.reach_gradient + c * LANES));
         }
+        flip_out(&a, a.qkv_gradient, &call->in[0], call->in[0].gradient, call->in[0].accumulate);
+        flip_out(&a, a.y_gradient, &call->in[1], call->in[1].gradient, call->in[1].accumulate);
+    }
 }
 
 #endif

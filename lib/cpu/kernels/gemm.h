@@ -19,6 +19,25 @@ typedef struct {
     const float *addend; /* laid out like c, which it may be; or NULL */
 } product;
 
+/* Memory that is needed next. A training step's weights, gradients and activations don't fit the
+ * second-level cache, so a product fetches a line of them with each step of its depth. It takes two
+ * stretches, in turn. They may reach outside their arrays, hence the integers. */
+typedef struct {
+    uintptr_t next, end;
+} stretch;
+
+INLINE stretch stretch_of(const float *from, ptrdiff_t offset, size_t floats) {
+    const uintptr_t start = (uintptr_t)from + (uintptr_t)offset * sizeof(float);
+    return (stretch){start, start + floats * sizeof(float)};
+}
+
+/* One copy of each product is all that the instruction cache should have to hold. */
+#ifdef __clang__
+#define OUT_OF_LINE __attribute__((noinline))
+#else
+#define OUT_OF_LINE __attribute__((noinline, noclone))
+#endif
+
 /* The accumulators of a tile fill most of the registers. */
 #if LANES == 16 || defined(__aarch64__)
 enum { TILE_VECTORS = 4 };
@@ -42,7 +61,8 @@ INLINE vec splat_word(const float *word) {
     return (vec)(bits + (ivec){0});
 }
 
-INLINE void tile(const product *p, bool bf16, int row, int col, int rows, int vectors) {
+INLINE void tile(const product *p, stretch *ahead, bool bf16, int row, int col, int rows,
+                 int vectors) {
     vec sum[TILE_ROWS][TILE_VECTORS];
     const size_t corner = row * p->c_stride + col;
     UNROLLED
@@ -53,7 +73,23 @@ INLINE void tile(const product *p, bool bf16, int row, int col, int rows, int ve
             sum[r][v] = bias;
     }
     const float *a = p->a + row * p->a_row, *b = p->b + col;
-    for (int k = p->depth; k > 0; k--, a += p->a_step, b += p->b_stride) {
+    uintptr_t wanted = (uintptr_t)b, line = 0;
+    if (ahead) {
+        UNROLLED
+        for (int r = 0; r < rows; r++)
+            UNROLLED
+        for (int v = 0; v < vectors; v += NN_ALIGN / LANES)
+            __builtin_prefetch(p->c + corner + r * p->c_stride + v * LANES, 1);
+        ahead += ahead->next >= ahead->end;
+        if (ahead->next < ahead->end) {
+            wanted = ahead->next;
+            line = NN_ALIGN * sizeof(float);
+            ahead->next += line * p->depth;
+        }
+    }
+    for (int k = p->depth; k > 0; k--, a += p->a_step, b += p->b_stride, wanted += line) {
+        if (ahead)
+            __builtin_prefetch((const void *)wanted, 0, 2); /* NOLINT(performance-no-int-to-ptr) */
         vec right[TILE_VECTORS];
         UNROLLED
         for (int v = 0; v < vectors; v++)
@@ -75,41 +111,42 @@ INLINE void tile(const product *p, bool bf16, int row, int col, int rows, int ve
     }
 }
 
-INLINE void panel(const product *p, bool bf16, int col, int vectors) {
+INLINE void panel(const product *p, stretch *ahead, bool bf16, int col, int vectors) {
     const int tall = vectors == TILE_VECTORS ? 6 : TILE_ROWS;
     int row = 0;
     /* Two tiles of four rows beat one of six and one of two. */
     for (; p->rows - row >= tall && p->rows - row != tall + 2; row += tall)
-        tile(p, bf16, row, col, tall, vectors);
+        tile(p, ahead, bf16, row, col, tall, vectors);
     for (; p->rows - row >= 4; row += 4)
-        tile(p, bf16, row, col, 4, vectors);
-    if (p->rows - row >= 2)
-        tile(p, bf16, row, col, 2, vectors);
-    if ((p->rows - row) % 2)
-        tile(p, bf16, p->rows - 1, col, 1, vectors);
+        tile(p, ahead, bf16, row, col, 4, vectors);
+    if (p->rows - row == 3)
+        tile(p, ahead, bf16, row, col, 3, vectors);
+    else
+        for (; row < p->rows; row++)
+            tile(p, ahead, bf16, row, col, 1, vectors);
 }
 
-INLINE void multiply_as(product p, bool bf16) {
+INLINE void multiply_as(product p, stretch *ahead, bool bf16) {
     int col = 0;
     for (; p.cols - col >= TILE_VECTORS * LANES; col += TILE_VECTORS * LANES)
-        panel(&p, bf16, col, TILE_VECTORS);
+        panel(&p, ahead, bf16, col, TILE_VECTORS);
     const int rest = (p.cols - col) / LANES;
     if (TILE_VECTORS > 3 && rest == 3)
-        panel(&p, bf16, col, 3);
+        panel(&p, ahead, bf16, col, 3);
     if (TILE_VECTORS > 2 && rest == 2)
-        panel(&p, bf16, col, 2);
+        panel(&p, ahead, bf16, col, 2);
     if (rest == 1)
-        panel(&p, bf16, col, 1);
+        panel(&p, ahead, bf16, col, 1);
 }
 
-static __attribute__((noinline)) void multiply(const product *p) { multiply_as(*p, false); }
+static OUT_OF_LINE void multiply(const product *p) { multiply_as(*p, NULL, false); }
 
 /* Linear layers multiply words, which hold bf16 where the CPU has it. */
 #ifdef __AVX512BF16__
 
 enum { PER_WORD = 2 };
 
-static __attribute__((noinline)) void multiply_words(const product *p) { multiply_as(*p, true); }
+static OUT_OF_LINE void multiply_words(const product *p) { multiply_as(*p, NULL, true); }
 
 /* Stores x as the numbers from `index` on in a row of words. */
 INLINE void store_along(float *words, int index, vec x) {
@@ -132,6 +169,17 @@ INLINE void store_along(float *words, int index, vec x) { store(words + index, x
 INLINE vec words_across(const vec *x) { return x[0]; }
 
 #endif
+
+static OUT_OF_LINE void multiply_fetching(const product *p, stretch ahead[2]) {
+    multiply_as(*p, ahead, PER_WORD > 1);
+}
+
+/* x as a product of words sees it. */
+INLINE vec as_in_word(vec x) {
+    vec across[PER_WORD] = {0};
+    across[PER_WORD - 1] = x;
+    return words_across(across);
+}
 
 INLINE int words_for(int numbers) { return (numbers + PER_WORD - 1) / PER_WORD; }
 

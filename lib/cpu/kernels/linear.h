@@ -18,14 +18,22 @@ static size_t linear_scratch(const nn_layer *layer) {
  * Rows of the second are padded only if there is room; reading past one is harmless. */
 INLINE size_t packed_offset(const nn_layer *layer) { return CPU_PACKED_FLOATS * layer->offset; }
 
-INLINE size_t transposed_offset(const nn_layer *layer) {
-    return packed_offset(layer) + (size_t)words_for(layer->inputs) * nn_stride(layer->outputs);
+INLINE size_t layer_floats(const nn_layer *layer) {
+    return (size_t)(layer->inputs + 1) * nn_stride(layer->outputs);
 }
 
 INLINE size_t transposed_stride(const nn_layer *layer) {
     const int padded = nn_stride(layer->inputs),
               room = (layer->inputs + 1) * nn_stride(layer->outputs);
     return (size_t)(padded * words_for(layer->outputs) <= room ? padded : layer->inputs);
+}
+
+/* It ends where the next layer begins, so each pass finds its next weights beside the current ones.
+ */
+INLINE size_t transposed_offset(const nn_layer *layer) {
+    const size_t floats = transposed_stride(layer) * words_for(layer->outputs);
+    return packed_offset(layer) + CPU_PACKED_FLOATS * layer_floats(layer) -
+           (size_t)nn_stride((int)floats);
 }
 
 static void linear_pack(const nn_layer *layer, const float *values, void *packed) {
@@ -103,6 +111,8 @@ static void linear_forward(const nn_context *context, const nn_call *call) {
                  .b_stride = (size_t)y->stride,
                  .c_stride = (size_t)y->stride,
                  .bias = context->values + layer->offset + (size_t)layer->inputs * y->stride};
+    const size_t floats = layer_floats(layer);
+    stretch ahead[2] = {stretch_of(p.b, CPU_PACKED_FLOATS * (ptrdiff_t)floats, floats / PER_WORD)};
     for (int first = 0; first < total; first += LINEAR_BLOCK) {
         p.rows = MIN(LINEAR_BLOCK, total - first);
         p.a = staged ? context->scratch : row_of(&call->in[1], first);
@@ -110,7 +120,7 @@ static void linear_forward(const nn_context *context, const nn_call *call) {
         p.addend = residual->data ? row_of(residual, first) : NULL;
         if (staged)
             stage_rows(context->scratch, p.a_row, call, first, p.rows);
-        multiply_words(&p);
+        multiply_fetching(&p, ahead);
         if (call->activation == NN_SILU)
             apply_silu(*y, call->out[1], first, p.rows);
     }
@@ -164,24 +174,37 @@ static void linear_backward(const nn_context *context, const nn_call *call) {
     float *x_columns = context->scratch, *columns = x_columns + LINEAR_BLOCK / PER_WORD * x_stride;
     float *along = PER_WORD > 1 ? columns + LINEAR_BLOCK / PER_WORD * stride : columns;
     float *weight_gradient = context->gradient + layer->offset;
+    const float *packed = context->packed;
+    const size_t floats = layer_floats(layer);
+    const nn_tensor *inputs = &call->in[1];
+    stretch ahead[2] = {[1] = stretch_of(weight_gradient, 0, floats)};
 
     for (int first = 0; first < total; first += LINEAR_BLOCK) {
         const int rows = MIN(LINEAR_BLOCK, total - first);
         stage_gradient(columns, along, along_stride, *y, call->out[1], first, rows);
-        const float *transposed = (const float *)context->packed + transposed_offset(layer);
+        ahead[0] = stretch_of(row_of(inputs, first), 0, (size_t)rows * inputs->stride);
+        const float *transposed = packed + transposed_offset(layer);
         for (int part = 1; part < NN_MAX_INPUTS; transposed += call->in[part++].cols) {
             const nn_tensor *x = &call->in[part];
             if (!x->gradient)
                 continue;
             float *to = gradient_of(x, first);
-            multiply_words(&(product){rows, whole_vectors(x->cols), words_for(layer->outputs),
-                                      along, along_stride, 1, transposed, transposed_stride(layer),
-                                      to, (size_t)x->stride, NULL, x->accumulate ? to : NULL});
+            multiply_fetching(&(product){rows, whole_vectors(x->cols), words_for(layer->outputs),
+                                         along, along_stride, 1, transposed,
+                                         transposed_stride(layer), to, (size_t)x->stride, NULL,
+                                         x->accumulate ? to : NULL},
+                              ahead);
         }
         stage_columns(x_columns, x_stride, call, first, rows);
-        multiply_words(&(product){layer->inputs + 1, whole_vectors(y->cols), words_for(rows),
-                                  x_columns, 1, x_stride, columns, stride, weight_gradient, stride,
-                                  NULL, weight_gradient});
+        if (first + rows < total)
+            ahead[0] = stretch_of(gradient_of(y, first + rows), 0, LINEAR_BLOCK * stride);
+        else
+            ahead[0] = stretch_of(packed + packed_offset(layer), -(ptrdiff_t)floats / PER_WORD,
+                                  floats / PER_WORD);
+        multiply_fetching(&(product){layer->inputs + 1, whole_vectors(y->cols), words_for(rows),
+                                     x_columns, 1, x_stride, columns, stride, weight_gradient,
+                                     stride, NULL, weight_gradient},
+                          ahead);
     }
 }
 

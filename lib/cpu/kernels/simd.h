@@ -134,26 +134,40 @@ INLINE vec sigmoid(vec x) { return rough_inverse(1.0F + exponential(-x)); }
 
 INLINE int whole_vectors(int count) { return (count + LANES - 1) / LANES * LANES; }
 
+/* Within 2e-7 of log x, for a normal positive x. */
+INLINE vec logarithm(vec x) {
+    const ivec power = ((ivec)x - 0x3f3504f3) >> 23; /* leaves a fraction from 1/sqrt 2 to sqrt 2 */
+    const vec fraction = (vec)((ivec)x - power * (1 << 23));
+    const vec t = (fraction - 1.0F) / (fraction + 1.0F), square = t * t;
+    return __builtin_convertvector(power, vec) * 0.69314718F +
+           t * (2.0F + square * (2.0F / 3 + square * (2.0F / 5 + square * (2.0F / 7))));
+}
+
+INLINE void transpose_block(vec *block) {
+    UNROLLED
+    for (int pass = 1; pass < LANES; pass *= 2) {
+        vec zipped[LANES];
+        UNROLLED
+        for (int i = 0; i < LANES / 2; i++) {
+            zipped[2 * i] = SHUFFLE(block[i], block[i + LANES / 2], ZIP_LOW);
+            zipped[2 * i + 1] = SHUFFLE(block[i], block[i + LANES / 2], ZIP_HIGH);
+        }
+        UNROLLED
+        for (int i = 0; i < LANES; i++)
+            block[i] = zipped[i];
+    }
+}
+
 /* `rows` and `cols` describe `from`, and are multiples of LANES. */
 static void transpose(float *to, size_t to_stride, const float *from, size_t from_stride, int rows,
                       int cols) {
     for (int r = 0; r < rows; r += LANES)
         for (int c = 0; c < cols; c += LANES) {
-            vec block[LANES], zipped[LANES];
+            vec block[LANES];
             UNROLLED
             for (int i = 0; i < LANES; i++)
                 block[i] = load(from + (r + i) * from_stride + c);
-            UNROLLED
-            for (int pass = 1; pass < LANES; pass *= 2) {
-                UNROLLED
-                for (int i = 0; i < LANES / 2; i++) {
-                    zipped[2 * i] = SHUFFLE(block[i], block[i + LANES / 2], ZIP_LOW);
-                    zipped[2 * i + 1] = SHUFFLE(block[i], block[i + LANES / 2], ZIP_HIGH);
-                }
-                UNROLLED
-                for (int i = 0; i < LANES; i++)
-                    block[i] = zipped[i];
-            }
+            transpose_block(block);
             UNROLLED
             for (int i = 0; i < LANES; i++)
                 store(to + (c + i) * to_stride + r, block[i]);

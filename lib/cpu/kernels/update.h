@@ -4,10 +4,6 @@
 
 #include "cpu/kernels/linear.h"
 
-INLINE size_t layer_floats(const nn_layer *layer) {
-    return (size_t)(layer->inputs + 1) * nn_stride(layer->outputs);
-}
-
 static float sum_gradients(const nn_update *update, const nn_layer *layer, size_t lanes) {
     float *gradient = update->gradients + layer->offset;
     const size_t floats = layer_floats(layer), apart = update->layout->floats;
@@ -25,25 +21,53 @@ static float sum_gradients(const nn_update *update, const nn_layer *layer, size_
 }
 
 static size_t update_scratch(const nn_layer *layer) {
-    return layer->hidden ? 4 * (size_t)nn_stride(layer->inputs) * nn_stride(layer->outputs) : 0;
+    return layer->hidden ? 6 * (size_t)nn_stride(layer->inputs) * nn_stride(layer->outputs) : 0;
+}
+
+/* x [rows, cols] as words across its rows. */
+static const float *across_rows(float *to, const float *x, int rows, int cols) {
+    for (int r = 0; PER_WORD > 1 && r < rows; r += PER_WORD)
+        EACH_VECTOR (c, cols) {
+            vec across[PER_WORD];
+            for (int w = 0; w < PER_WORD; w++)
+                across[w] = load(x + (size_t)(r + w) * cols + c);
+            store(to + (size_t)r / PER_WORD * cols + c, words_across(across));
+        }
+    return PER_WORD > 1 ? to : x;
+}
+
+static const float *along_rows(float *to, const float *x, int count) {
+    for (int i = 0; PER_WORD > 1 && i < count; i += LANES)
+        store_along(to, i, load(x + i));
+    return PER_WORD > 1 ? to : x;
+}
+
+/* square [cols, cols] = x'x, by way of `words`. */
+static void gram_of(float *square, float *words, const float *x, int rows, int cols) {
+    const size_t stride = (size_t)cols;
+    x = across_rows(words, x, rows, cols);
+    multiply_words(&(product){cols, cols, words_for(rows), x, 1, stride, x, stride, square, stride,
+                              NULL, NULL});
 }
 
 /* Newton and Schulz's iteration on x [rows, cols], with cols <= rows so that x'x is the smaller
- * Gram matrix. `spare` is as large as x; the result is in one of the two. */
+ * Gram matrix. `spare` is as large as x, and `gram` four times that; the result is in x or `spare`.
+ */
 static float *orthogonalise(float *x, float *spare, float *gram, int rows, int cols) {
     const size_t stride = (size_t)cols;
-    float *factor = gram + stride * stride;
+    float *factor = gram + stride * stride, *factor_words = factor + stride * stride;
+    float *words = factor_words + stride * stride;
     for (int step = 0; step < NN_MUON_STEPS; step++) {
-        multiply(&(product){cols, cols, rows, x, 1, stride, x, stride, gram, stride, NULL, NULL});
-        multiply(&(product){cols, cols, cols, gram, stride, 1, gram, stride, factor, stride, NULL,
-                            NULL});
+        gram_of(gram, words, x, rows, cols);
+        gram_of(factor, words, gram, cols, cols);
         EACH_VECTOR (i, cols * cols) {
             store(factor + i, NN_MUON_B * load(gram + i) + NN_MUON_C * load(factor + i));
         }
         for (size_t i = 0; i < stride; i++)
             factor[i * stride + i] += NN_MUON_A;
-        multiply(
-            &(product){rows, cols, cols, x, stride, 1, factor, stride, spare, stride, NULL, NULL});
+        multiply_words(&(product){
+            rows, cols, words_for(cols), along_rows(words, x, rows * cols), (size_t)words_for(cols),
+            1, across_rows(factor_words, factor, cols, cols), stride, spare, stride, NULL, NULL});
         float *result = spare;
         spare = x;
         x = result;
