@@ -28,11 +28,9 @@ BODY bool is_usual(const op_job *job) {
     return head_width(job) == USUAL_WIDTH && job->in[1].cols <= USUAL_K;
 }
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared */
 #define EACH_COLUMN(c, count)                                                                      \
     UNROLLED                                                                                       \
     for (int c = 0; (c) < (count); (c)++)
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* `reach` is room for the head's weights. */
 BODY head_view head_of(const op_job *job, int node, int index, bool usual, float *reach) {

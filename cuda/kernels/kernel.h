@@ -105,11 +105,9 @@ typedef struct __attribute__((aligned(16), may_alias)) {
     float v[4];
 } quad;
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared */
 #define EACH_MEMBER(i)                                                                             \
     UNROLLED                                                                                       \
     for (int i = 0; (i) < 4; (i)++)
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 BODY int quads_in(int cols) { return (cols + 3) / 4; }
 

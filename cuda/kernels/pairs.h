@@ -6,10 +6,8 @@
 #include "kernels/kernel.h"
 #include "nn/shape.h"
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared */
 #define EACH_LINK(l, first, row)                                                                   \
     for (int l = (first)[row], stop = (first)[(row) + 1]; (l) < stop; (l)++)
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 KERNEL(op, gather_forward) {
     const nn_tensor *x = &job->in[0];

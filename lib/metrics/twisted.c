@@ -22,7 +22,6 @@ enum { PANEL = 16 };
 typedef double panel_row[PANEL];
 
 /* The pragma keeps it one loop to vectorise, rather than sixteen statements. */
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is declared */
 #define FOR_PANEL(j) _Pragma("GCC unroll 2") for (int j = 0; (j) < PANEL; (j)++)
 
 bool twisted_can_separate(const double *values, size_t n) {

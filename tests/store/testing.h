@@ -37,7 +37,7 @@ static inline int remove_entry(const char *path, const struct stat *facts, int t
 }
 
 static inline int leave_scratch(void **state) {
-    const int failed = chdir("/") || nftw(*state, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    const int failed = !*state || chdir("/") || nftw(*state, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     free(*state);
     return failed;
 }
