@@ -170,6 +170,12 @@ GGSD_API const double *ggsd_spectra_vectors(const ggsd_spectra *spectra, size_t 
 /* A trained generator: a denoiser that draws spectra and a predictor that turns them into edges. */
 typedef struct ggsd_model ggsd_model;
 
+typedef enum ggsd_preset {
+    GGSD_PRESET_DEFAULT = 0,
+    /* The published method. Its predictor is dense, so over 512 nodes is GGSD_ERROR_LIMIT. */
+    GGSD_PRESET_PAPER = 1
+} ggsd_preset;
+
 /* Where a training run stands. */
 typedef struct ggsd_progress {
     size_t struct_size;
@@ -206,10 +212,13 @@ typedef struct ggsd_train_options {
     uint32_t resume;  /* non-zero: continue from `checkpoint`, with its seed and the same graphs */
 
     /* The model's shape. 0 means the default, or the checkpoint's when resuming. */
-    uint32_t k;            /* eigenpairs, or GGSD_FULL_SPECTRUM; over 256 is GGSD_ERROR_LIMIT */
-    uint32_t spectrum_end; /* a ggsd_spectrum_end */
-    uint32_t width;        /* the denoiser's channels: a multiple of 16, up to 512 */
-    uint32_t depth;        /* its layers, up to 32 */
+    uint32_t k;               /* eigenpairs, or GGSD_FULL_SPECTRUM; over 256 is GGSD_ERROR_LIMIT */
+    uint32_t spectrum_end;    /* a ggsd_spectrum_end */
+    uint32_t width;           /* the denoiser's channels: a multiple of 16, up to 512 */
+    uint32_t depth;           /* its layers, up to 32 */
+    uint32_t predictor_width; /* a multiple of 32, up to 512 */
+    uint32_t predictor_depth; /* up to 32 */
+    uint32_t preset;          /* a ggsd_preset */
 } ggsd_train_options;
 
 GGSD_API void ggsd_train_options_init(ggsd_train_options *options, size_t struct_size);
@@ -282,6 +291,10 @@ typedef struct ggsd_sample_options {
     uint32_t decoding; /* a ggsd_decoding */
     uint32_t
         orthonormalise; /* non-zero: replace the eigenvectors by their QR's Q before decoding */
+    /* Keep the most nearly orthonormal of this many spectra. 0: 4 for the paper preset, else 1. */
+    uint32_t candidates;
+    /* Paper preset only. Non-zero: DDPM, with 1,000 steps by default, in place of DDIM with 200. */
+    uint32_t ancestral;
 } ggsd_sample_options;
 
 GGSD_API void ggsd_sample_options_init(ggsd_sample_options *options, size_t struct_size);

@@ -5,7 +5,8 @@
 static struct {
     const char *model, *output, *spectra, *device;
     uint64_t seed;
-    uint32_t count, nodes, threads, batch, denoiser_steps, predictor_steps, decoding;
+    uint32_t count, nodes, threads, batch, denoiser_steps, predictor_steps, decoding, candidates,
+        ancestral;
     bool unconstrained, orthonormalise;
     condition_arguments conditions;
 } given;
@@ -29,6 +30,10 @@ static const argument ARGUMENTS[] = {
      .choice = &given.decoding},
     {"--qr", .help = "make the eigenvectors orthonormal first", .flag = &given.orthonormalise},
     {"--unconstrained", .help = "never reject or repair a sample", .flag = &given.unconstrained},
+    {"--best-of", NULL, "N", "keep the most nearly orthonormal of N spectra",
+     .count = &given.candidates},
+    {"--sampler", NULL, "ddim|ddpm", "for the paper preset (default ddim)",
+     .choice = &given.ancestral},
     {"--denoiser-steps", NULL, "N", "steps for a spectrum (default: the model's)",
      .count = &given.denoiser_steps},
     {"--predictor-steps", NULL, "N", "steps for its edges (default: the model's)",
@@ -52,6 +57,8 @@ static ggsd_status draw(const ggsd_model *model, ggsd_graph_set *graphs, ggsd_sp
     options.denoiser_steps = given.denoiser_steps;
     options.predictor_steps = given.predictor_steps;
     options.unconstrained = given.unconstrained;
+    options.candidates = given.candidates;
+    options.ancestral = given.ancestral;
     options.decoding = given.decoding;
     options.orthonormalise = given.orthonormalise;
 

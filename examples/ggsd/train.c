@@ -12,7 +12,7 @@ static struct {
     const char *data, *output, *validation, *device;
     double seconds, checkpoint_seconds;
     uint64_t seed;
-    uint32_t steps, threads, k, end, width, depth;
+    uint32_t steps, threads, k, end, width, depth, predictor_width, predictor_depth, preset;
     bool resume;
 } given;
 
@@ -24,10 +24,15 @@ static const argument ARGUMENTS[] = {
     {"--time", NULL, "DURATION", "train for 90s, 10m (the default), 1h30m, ...",
      .seconds = &given.seconds},
     {"--steps", NULL, "N", "train for N steps instead, repeatably", .count = &given.steps},
+    {"--preset", NULL, "default|paper", "our method, or the published one",
+     .choice = &given.preset},
     K_ARGUMENT(given.k, "eigenpairs that the model generates"),
     END_ARGUMENT(given.end),
     {"--width", NULL, "N", "the denoiser's channels, a multiple of 16", .count = &given.width},
     {"--depth", NULL, "N", "the denoiser's layers", .count = &given.depth},
+    {"--predictor-width", NULL, "N", "the predictor's channels, a multiple of 32",
+     .count = &given.predictor_width},
+    {"--predictor-depth", NULL, "N", "the predictor's layers", .count = &given.predictor_depth},
     {"--resume", .help = "continue from MODEL.h5.checkpoint", .flag = &given.resume},
     {"--checkpoint-every", NULL, "DURATION", "the time between checkpoints (default 1m)",
      .seconds = &given.checkpoint_seconds},
@@ -126,6 +131,9 @@ static ggsd_status train_and_save(const ggsd_graph_set *graphs, const ggsd_graph
     options.spectrum_end = given.end;
     options.width = given.width;
     options.depth = given.depth;
+    options.predictor_width = given.predictor_width;
+    options.predictor_depth = given.predictor_depth;
+    options.preset = given.preset;
 
     catch_signals();
     ggsd_model *model = NULL;

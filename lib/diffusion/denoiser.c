@@ -1,18 +1,56 @@
 #include "diffusion/denoiser.h"
 
-denoiser_setting denoiser_setting_new(nn_program *p) {
+#include "diffusion/cross_denoiser.h"
+#include "diffusion/linear_schedule.h"
+
+/* Large enough to stand out among the other inputs of its layer. */
+#define PLACE_MARK 4.0F
+
+denoiser_setting denoiser_setting_new(nn_program *p, const denoiser_config *config) {
     denoiser_setting setting;
-    setting.time = nn_input(p, NN_GRAPHS, 2 * WAVES);
-    setting.size = nn_input(p, NN_GRAPHS, SIZE_FEATURES);
+    setting.time = nn_input(p, NN_GRAPHS, config->paper ? 3 : 2 * WAVES);
+    setting.size = nn_input(p, NN_GRAPHS, config->paper ? 1 : SIZE_FEATURES);
     setting.to_clean = nn_input(p, NN_GRAPHS, 2);
+    setting.places = config->paper ? nn_input(p, NN_TOKENS, (int)config->k) : NN_NONE;
     return setting;
 }
 
-void denoiser_encode_times(float t, float values_t, float *time, float *to_clean) {
-    encode_time(t, time);
-    encode_time(values_t, time + WAVES);
+ggsd_status denoiser_add(const denoiser_config *config, denoiser_setting setting, int nodes,
+                         uint64_t key, nn_runner *runner) {
+    TRY(nn_runner_add(runner, nodes, key, (nn_pair_list){0}));
+    if (!config->paper) {
+        encode_size(config->sizes, nodes, nn_runner_rows(runner, setting.size));
+        return GGSD_OK;
+    }
+    *nn_runner_rows(runner, setting.size) = (float)nodes / 100;
+    for (size_t c = 0; c < config->k; c++)
+        nn_runner_rows(runner, setting.places)[c * config->k + c] = PLACE_MARK;
+    return GGSD_OK;
+}
+
+void denoiser_encode_times(const denoiser_config *config, float t, float values_t, float *time,
+                           float *to_clean) {
+    if (config->paper) {
+        time[0] = t;
+        time[1] = sinf(t);
+        time[2] = cosf(t);
+    } else {
+        encode_time(t, time);
+        encode_time(values_t, time + WAVES);
+    }
     to_clean[0] = 1.0F;
     to_clean[1] = -sinf(angle_at(t));
+}
+
+void denoiser_mix_at(const denoiser_config *config, float t, float *mix) {
+    if (config->paper) {
+        const double signal = linear_signal(t);
+        mix[0] = (float)sqrt(signal);
+        mix[1] = (float)sqrt(1 - signal);
+    } else {
+        mix[0] = cosf(angle_at(t));
+        mix[1] = sinf(angle_at(t));
+    }
 }
 
 void standardise_values(const denoiser_config *config, int nodes, const float *values, float *out) {
@@ -72,6 +110,8 @@ static state layer(nn_program *p, const denoiser_config *config, state s, nn_id 
 
 spectrum_tensors denoise(nn_program *p, const denoiser_config *config, denoiser_setting setting,
                          spectrum_tensors noisy) {
+    if (config->paper)
+        return cross_denoise(p, config, setting, noisy);
     const int d = (int)config->width;
     const nn_id z = noisy.vectors;
     state s = {.velocity = NN_NONE};

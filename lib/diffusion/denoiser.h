@@ -4,9 +4,10 @@
 
 #include "graph/spectrum.h"
 #include "nn/encoding.h"
-#include "nn/program.h"
+#include "nn/runner.h"
 
 typedef struct {
+    bool paper; /* the published network and schedule, in place of the default ones */
     uint32_t k, width, layers, heads;
     size_range sizes;
     /* Eigenvalues are diffused as (log(value + EIGENVALUE_FLOOR) - mean) / spread. */
@@ -26,15 +27,22 @@ typedef struct {
 /* The inputs that tell the denoiser where it is. */
 typedef struct {
     nn_id time, size, to_clean;
+    nn_id places; /* paper preset: [T, k], which eigenvalue a token stands for */
 } denoiser_setting;
 
-denoiser_setting denoiser_setting_new(nn_program *p);
+denoiser_setting denoiser_setting_new(nn_program *p, const denoiser_config *config);
 
-/* The rows of `time` [2 WAVES] and `to_clean` [2]. */
-void denoiser_encode_times(float t, float values_t, float *time, float *to_clean);
+/* Adds a graph to the batch, with the inputs that don't depend on the time. */
+ggsd_status denoiser_add(const denoiser_config *config, denoiser_setting setting, int nodes,
+                         uint64_t key, nn_runner *runner);
+
+/* The rows of `time` [2 WAVES at most] and `to_clean` [2]. */
+void denoiser_encode_times(const denoiser_config *config, float t, float values_t, float *time,
+                           float *to_clean);
 
 /* Predicts the velocity cos * noise - sin * clean of noisy = cos * clean + sin * noise. It is
- * equivariant to the order of the nodes and to the sign of each eigenvector. */
+ * equivariant to the order of the nodes and to the sign of each eigenvector. For the paper preset
+ * it is cross_denoise. */
 spectrum_tensors denoise(nn_program *p, const denoiser_config *config, denoiser_setting setting,
                          spectrum_tensors noisy);
 
@@ -47,6 +55,9 @@ spectrum_tensors spectrum_noise(nn_program *p, nn_id round, int k);
 
 /* Time runs from 0, which is clean, to 1, which is noise. */
 static inline float angle_at(float t) { return t * (float)M_PI_2; }
+
+/* The weights of a clean spectrum and of its noise at time t. */
+void denoiser_mix_at(const denoiser_config *config, float t, float *mix);
 
 /* Eigenvalues settle first, so that eigenvectors are drawn given them. */
 static inline float values_time(float t) { return fmaxf(2.5F * t - 1.5F, SETTLED_TIME); }

@@ -1,6 +1,7 @@
 #include "diffusion/loss.h"
 
 #include "core/random.h"
+#include "diffusion/linear_schedule.h"
 
 #include <string.h>
 
@@ -26,28 +27,46 @@ void denoiser_calibrate(denoiser_config *config, const spectrum *spectra, size_t
     }
 }
 
-static void fill_part(nn_runner *runner, diffused_part part, float t, float weight) {
-    const float cosine = cosf(angle_at(t)), sine = sinf(angle_at(t));
-    memcpy(nn_runner_rows(runner, part.to_noisy), (float[]){cosine, sine}, 2 * sizeof(float));
-    memcpy(nn_runner_rows(runner, part.to_velocity), (float[]){-sine, cosine}, 2 * sizeof(float));
+/* The target is the noise for the paper preset, and otherwise the velocity. */
+static void fill_part(const denoiser_config *config, nn_runner *runner, diffused_part part, float t,
+                      float weight) {
+    float *mix = nn_runner_rows(runner, part.to_noisy),
+          *target = nn_runner_rows(runner, part.to_target);
+    denoiser_mix_at(config, t, mix);
+    target[0] = config->paper ? 0.0F : -mix[1];
+    target[1] = config->paper ? 1.0F : mix[0];
     *nn_runner_rows(runner, part.weight) = weight;
+}
+
+/* An example's times, and the weight of its eigenvalues' mean error against its eigenvectors'. */
+typedef struct {
+    float t, values_t, values_weight;
+} lesson;
+
+static lesson default_lesson(random_stream *random) {
+    const float t = (float)(0.03 + 0.97 * pow(random_uniform(random), 1.3));
+    const float values_t = random_uniform(random) < GIVEN_VALUES ? SETTLED_TIME : values_time(t);
+    return (lesson){t, values_t, values_t > SETTLED_TIME ? VALUES_WEIGHT : 0.0F};
+}
+
+/* Every step is as likely as another, and every number counts alike. */
+static lesson paper_lesson(random_stream *random, int nodes) {
+    const float t = (float)(1 + random_below(random, LINEAR_STEPS)) / LINEAR_STEPS;
+    return (lesson){t, t, 1.0F / (float)nodes};
 }
 
 static ggsd_status add_example(const objective *self, nn_runner *runner, const example *e) {
     const denoiser_loss *loss = (const denoiser_loss *)self;
     const denoiser_config *config = loss->config;
     const int nodes = e->spectrum.nodes, k = (int)config->k;
-    TRY(nn_runner_add(runner, nodes, e->key, (nn_pair_list){0}));
+    TRY(denoiser_add(config, loss->setting, nodes, e->key, runner));
 
     random_stream random = random_start(e->key, RANDOM_TRAINING, 0);
-    const float t = (float)(0.03 + 0.97 * pow(random_uniform(&random), 1.3));
-    const float values_t = random_uniform(&random) < GIVEN_VALUES ? SETTLED_TIME : values_time(t);
-    denoiser_encode_times(t, values_t, nn_runner_rows(runner, loss->setting.time),
+    const lesson at = config->paper ? paper_lesson(&random, nodes) : default_lesson(&random);
+    denoiser_encode_times(config, at.t, at.values_t, nn_runner_rows(runner, loss->setting.time),
                           nn_runner_rows(runner, loss->setting.to_clean));
-    encode_size(config->sizes, nodes, nn_runner_rows(runner, loss->setting.size));
-    fill_part(runner, loss->vectors, t, e->weight / (float)(nodes * k));
-    fill_part(runner, loss->values, values_t,
-              values_t > SETTLED_TIME ? VALUES_WEIGHT * e->weight / (float)k : 0.0F);
+    fill_part(config, runner, loss->vectors, at.t, e->weight / (float)(nodes * k));
+    fill_part(config, runner, loss->values, at.values_t, at.values_weight * e->weight / (float)k);
 
     memcpy(nn_runner_rows(runner, loss->vectors.clean), e->spectrum.vectors,
            (size_t)nodes * k * sizeof(float));
@@ -60,13 +79,13 @@ static diffused_part part_new(nn_program *p, nn_domain domain, int k) {
     diffused_part part;
     part.clean = nn_input(p, domain, k);
     part.to_noisy = nn_input(p, NN_GRAPHS, 2);
-    part.to_velocity = nn_input(p, NN_GRAPHS, 2);
+    part.to_target = nn_input(p, NN_GRAPHS, 2);
     part.weight = nn_input(p, NN_GRAPHS, 1);
     return part;
 }
 
 static nn_id part_error(nn_program *p, diffused_part part, nn_id noise, nn_id predicted) {
-    return nn_squared_error(p, predicted, nn_blend(p, part.clean, noise, part.to_velocity),
+    return nn_squared_error(p, predicted, nn_blend(p, part.clean, noise, part.to_target),
                             part.weight);
 }
 
@@ -75,7 +94,7 @@ ggsd_status denoiser_loss_init(denoiser_loss *loss, const denoiser_config *confi
     *loss = (denoiser_loss){.base.add = add_example, .config = config};
     nn_program *p = &loss->base.program;
     nn_program_init(p, true);
-    loss->setting = denoiser_setting_new(p);
+    loss->setting = denoiser_setting_new(p, config);
     loss->vectors = part_new(p, NN_NODES, k);
     loss->values = part_new(p, NN_GRAPHS, k);
 
@@ -83,8 +102,8 @@ ggsd_status denoiser_loss_init(denoiser_loss *loss, const denoiser_config *confi
     spectrum_tensors noisy;
     noisy.vectors = nn_blend(p, loss->vectors.clean, noise.vectors, loss->vectors.to_noisy);
     noisy.values = nn_blend(p, loss->values.clean, noise.values, loss->values.to_noisy);
-    const spectrum_tensors velocity = denoise(p, config, loss->setting, noisy);
-    loss->base.losses[0] = part_error(p, loss->vectors, noise.vectors, velocity.vectors);
-    loss->base.losses[1] = part_error(p, loss->values, noise.values, velocity.values);
+    const spectrum_tensors predicted = denoise(p, config, loss->setting, noisy);
+    loss->base.losses[0] = part_error(p, loss->vectors, noise.vectors, predicted.vectors);
+    loss->base.losses[1] = part_error(p, loss->values, noise.values, predicted.values);
     return nn_program_finish(p);
 }

@@ -7,7 +7,7 @@
 
 /* The inputs of one part of a spectrum. */
 typedef struct {
-    nn_id clean, to_noisy, to_velocity, weight;
+    nn_id clean, to_noisy, to_target, weight;
 } diffused_part;
 
 typedef struct {

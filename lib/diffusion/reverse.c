@@ -1,5 +1,7 @@
 #include "diffusion/reverse.h"
 
+#include "diffusion/linear_schedule.h"
+
 #include <string.h>
 
 enum { START, IMPOSE, STEP };
@@ -11,6 +13,7 @@ enum { START, IMPOSE, STEP };
 static reversed_part part_new(nn_program *p, nn_id state, nn_domain domain, int k) {
     reversed_part part = {.state = state};
     part.advance = nn_input(p, NN_GRAPHS, 2);
+    part.refresh = nn_input(p, NN_GRAPHS, 2);
     part.given = nn_input(p, domain, k);
     part.mask = nn_input(p, domain, k);
     part.to_noisy = nn_input(p, NN_GRAPHS, 2);
@@ -27,9 +30,8 @@ ggsd_status reverse_process_init(reverse_process *process, const denoiser_config
     *process = (reverse_process){.config = config};
     nn_program *p = &process->program;
     nn_program_init(p, false);
-    process->setting = denoiser_setting_new(p);
+    process->setting = denoiser_setting_new(p, config);
     process->round = nn_input(p, NN_GRAPHS, 1);
-    process->refresh = nn_input(p, NN_GRAPHS, 2);
     const spectrum_tensors x = spectrum_noise(p, process->round, k);
     process->vectors = part_new(p, x.vectors, NN_NODES, k);
     process->values = part_new(p, x.values, NN_GRAPHS, k);
@@ -40,11 +42,12 @@ ggsd_status reverse_process_init(reverse_process *process, const denoiser_config
     impose(p, process->values, noise.values);
 
     nn_next_stage(p);
-    const spectrum_tensors velocity = denoise(p, config, process->setting, x);
-    const nn_id moved = nn_blend(p, x.vectors, velocity.vectors, process->vectors.advance);
-    const nn_id fresh = spectrum_noise(p, process->round, k).vectors;
-    nn_assign(p, x.vectors, nn_blend(p, moved, fresh, process->refresh));
-    nn_assign(p, x.values, nn_blend(p, x.values, velocity.values, process->values.advance));
+    const spectrum_tensors predicted = denoise(p, config, process->setting, x);
+    const nn_id vectors = nn_blend(p, x.vectors, predicted.vectors, process->vectors.advance);
+    const spectrum_tensors fresh = spectrum_noise(p, process->round, k);
+    const nn_id values = nn_blend(p, x.values, predicted.values, process->values.advance);
+    nn_assign(p, x.vectors, nn_blend(p, vectors, fresh.vectors, process->vectors.refresh));
+    nn_assign(p, x.values, nn_blend(p, values, fresh.values, process->values.refresh));
     return nn_program_finish(p);
 }
 
@@ -55,13 +58,23 @@ typedef struct {
     const spectrum_order *orders;
 } drawing;
 
+/* The published denoiser only comes near zero for the eigenpairs that a small graph lacks, and its
+ * steps would magnify the rest. */
+static void hold_missing_pairs(const reverse_process *process, nn_runner *runner, int nodes) {
+    const int k = (int)process->config->k;
+    for (int c = nodes - 1; c < k; c++) {
+        nn_runner_rows(runner, process->values.mask)[c] = 1.0F;
+        for (int node = 0; node < nodes; node++)
+            nn_runner_rows(runner, process->vectors.mask)[node * k + c] = 1.0F;
+    }
+}
+
 static ggsd_status add_order(void *context, nn_runner *runner, size_t item) {
     const drawing *job = context;
     const reverse_process *process = job->process;
     const spectrum_order *order = &job->orders[item];
     const int nodes = order->result.nodes, k = (int)process->config->k;
-    TRY(nn_runner_add(runner, nodes, order->key, (nn_pair_list){0}));
-    encode_size(process->config->sizes, nodes, nn_runner_rows(runner, process->setting.size));
+    TRY(denoiser_add(process->config, process->setting, nodes, order->key, runner));
     if (order->values) {
         standardise_values(process->config, nodes, order->values,
                            nn_runner_rows(runner, process->values.given));
@@ -75,18 +88,40 @@ static ggsd_status add_order(void *context, nn_runner *runner, size_t item) {
         for (int i = 0; i < nodes * k; i++)
             mask[i] = order->given_vectors[i % k];
     }
+    if (process->config->paper)
+        hold_missing_pairs(process, runner, nodes);
     return GGSD_OK;
 }
 
+static bool has_anything_given(const drawing *job, const nn_runner *runner) {
+    bool given = job->orders->values || job->orders->vectors;
+    const int32_t *first = nn_batch_view(&runner->builder, NULL).first[NN_NODES];
+    for (int g = 0; job->process->config->paper && g < runner->builder.rows[NN_GRAPHS]; g++)
+        given |= first[g + 1] - first[g] <= (int)job->process->config->k;
+    return given;
+}
+
 static ggsd_status impose_given(const drawing *job, nn_runner *runner, float t, float values_t) {
-    if (!job->orders->values && !job->orders->vectors)
+    const reverse_process *process = job->process;
+    if (!has_anything_given(job, runner))
         return GGSD_OK;
-    TRY(nn_runner_fill(runner, job->process->vectors.to_noisy,
-                       (float[]){cosf(angle_at(t)), sinf(angle_at(t))}));
-    TRY(nn_runner_fill(runner, job->process->values.to_noisy,
-                       (float[]){cosf(angle_at(values_t)), sinf(angle_at(values_t))}));
+    float vectors[2], values[2];
+    denoiser_mix_at(process->config, t, vectors);
+    denoiser_mix_at(process->config, values_t, values);
+    TRY(nn_runner_fill(runner, process->vectors.to_noisy, vectors));
+    TRY(nn_runner_fill(runner, process->values.to_noisy, values));
     return nn_runner_run(runner, IMPOSE, job->weights, NULL);
 }
+
+/* How a step changes one part: the weights of its state and the prediction, and of new noise. */
+typedef struct {
+    float advance[2], fresh;
+} part_move;
+
+typedef struct {
+    float t, values_t;
+    part_move vectors, values;
+} step_plan;
 
 /* A DDIM step from t to `after`, as weights of the state and its velocity. It keeps `kept` of the
  * noise that the velocity implies. */
@@ -97,26 +132,44 @@ static void weigh_step(float t, float after, float kept, float *weights) {
     weights[1] = noise * cosine - clean * sine;
 }
 
+static step_plan default_step(const drawing *job, float t, float after) {
+    const float churn = job->schedule.churn;
+    step_plan plan = {.t = t, .values_t = job->orders->values ? SETTLED_TIME : values_time(t)};
+    weigh_step(t, after, 1.0F - churn, plan.vectors.advance);
+    weigh_step(values_time(t), values_time(after), 1.0F, plan.values.advance);
+    const float replaced = sinf(angle_at(after)) * sinf(angle_at(after)) * churn;
+    const float pace = plan.vectors.advance[1],
+                lost = after > 0 ? VELOCITY_VARIANCE * pace * pace : 0.0F;
+    plan.vectors.fresh = sqrtf(replaced + lost);
+    return plan;
+}
+
+static step_plan paper_step(const drawing *job, float t, float after) {
+    const linear_move move = linear_step_back(t, after, job->schedule.ancestral);
+    const part_move both = {{move.state, move.predicted}, move.fresh};
+    return (step_plan){linear_nearest_time(t), linear_nearest_time(t), both, both};
+}
+
+static ggsd_status fill_move(nn_runner *runner, reversed_part part, part_move move) {
+    TRY(nn_runner_fill(runner, part.advance, move.advance));
+    return nn_runner_fill(runner, part.refresh, (float[]){1.0F, move.fresh});
+}
+
 static ggsd_status take_step(const drawing *job, nn_runner *runner, uint32_t step) {
     const reverse_process *process = job->process;
-    const float steps = (float)job->schedule.steps, churn = job->schedule.churn;
+    const float steps = (float)job->schedule.steps;
     const float t = 1.0F - (float)step / steps, after = 1.0F - (float)(step + 1) / steps;
-    const float values_t = job->orders->values ? SETTLED_TIME : values_time(t);
+    const step_plan plan =
+        process->config->paper ? paper_step(job, t, after) : default_step(job, t, after);
     TRY(nn_runner_fill(runner, process->round, (float[]){(float)step}));
-    TRY(impose_given(job, runner, t, values_t));
+    TRY(impose_given(job, runner, plan.t, plan.values_t));
 
-    float time[2 * WAVES], to_clean[2], vectors[2], values[2];
-    denoiser_encode_times(t, values_t, time, to_clean);
-    weigh_step(t, after, 1.0F - churn, vectors);
-    weigh_step(values_time(t), values_time(after), 1.0F, values);
-    const float replaced = sinf(angle_at(after)) * sinf(angle_at(after)) * churn;
-    const float lost =
-        step + 1 < job->schedule.steps ? VELOCITY_VARIANCE * vectors[1] * vectors[1] : 0.0F;
+    float time[2 * WAVES], to_clean[2];
+    denoiser_encode_times(process->config, plan.t, plan.values_t, time, to_clean);
     TRY(nn_runner_fill(runner, process->setting.time, time));
     TRY(nn_runner_fill(runner, process->setting.to_clean, to_clean));
-    TRY(nn_runner_fill(runner, process->vectors.advance, vectors));
-    TRY(nn_runner_fill(runner, process->values.advance, values));
-    TRY(nn_runner_fill(runner, process->refresh, (float[]){1.0F, sqrtf(replaced + lost)}));
+    TRY(fill_move(runner, process->vectors, plan.vectors));
+    TRY(fill_move(runner, process->values, plan.values));
     return nn_runner_run(runner, STEP, job->weights, NULL);
 }
 

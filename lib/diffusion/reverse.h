@@ -7,12 +7,13 @@
 
 typedef struct {
     uint32_t steps;
-    float churn; /* the share of the eigenvectors' noise that each step replaces */
+    float churn; /* default preset: the share of the eigenvectors' noise that each step replaces */
+    bool ancestral; /* paper preset: DDPM's steps in place of DDIM's */
 } reverse_schedule;
 
 /* The inputs of one part of a spectrum. */
 typedef struct {
-    nn_id state, advance;
+    nn_id state, advance, refresh;
     nn_id given, mask, to_noisy;
 } reversed_part;
 
@@ -21,7 +22,7 @@ typedef struct {
     const denoiser_config *config;
     denoiser_setting setting;
     reversed_part vectors, values;
-    nn_id round, refresh;
+    nn_id round;
 } reverse_process;
 
 /* A spectrum to draw. What is given is imposed at every step, with that step's noise (RePaint). All

@@ -44,7 +44,7 @@ static ggsd_status archive_optimiser(archive a, trainer *t, network_id network) 
     static const char *const part_names[NN_STATE_PARTS] = {"values", "average", "first_moment",
                                                            "second_moment"};
     nn_optimiser *optimiser = &t->learners[network].optimiser;
-    const store_shape shape = {1, {model_layout(t->model, network)->floats}};
+    const store_shape shape = {1, {optimiser->weights.layout->floats}};
     char prefix[32];
     (void)snprintf(prefix, sizeof prefix, "checkpoint/%s/", network_names[network]);
     float *host = NEW(float, shape.size[0]);
@@ -90,10 +90,13 @@ static ggsd_status check_shape(const ggsd_train_options *asked, const ggsd_model
     const struct {
         const char *name;
         uint32_t asked, saved;
-    } parts[] = {{"k", asked->k, model->denoiser.k},
+    } parts[] = {{"preset", asked->preset, model->preset},
+                 {"k", asked->k, model->denoiser.k},
                  {"end of the spectrum", asked->spectrum_end, model->spectrum_end},
                  {"width", asked->width, model->denoiser.width},
-                 {"depth", asked->depth, model->denoiser.layers}};
+                 {"depth", asked->depth, model->denoiser.layers},
+                 {"predictor width", asked->predictor_width, model->predictor.width},
+                 {"predictor depth", asked->predictor_depth, model->predictor.layers}};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (parts[i].asked && parts[i].asked != parts[i].saved)
             return FAIL(GGSD_ERROR_ARGUMENT, "%s was made with another %s", asked->checkpoint,

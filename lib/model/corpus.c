@@ -1,6 +1,7 @@
 #include "model/corpus.h"
 
 #include "core/memory.h"
+#include "model/model.h"
 #include "spectral/spectral.h"
 
 enum { FEWEST_TO_SPLIT = 10, HELD_OUT_ONE_IN = 10, MOST_HELD_OUT = 1000 };
@@ -19,22 +20,40 @@ static double encoding_cost(const ggsd_graph *graph) {
     return size * size * size;
 }
 
-ggsd_status encode_for_networks(const ggsd_graph *graph, ggsd_spectrum_end end, size_t k,
-                                random_stream *random, double jitter, spectrum out) {
+spectrum_form form_of(const ggsd_model *model) {
+    return (spectrum_form){model->spectrum_end, model->denoiser.k, model->denoiser.paper};
+}
+
+static void choose_signs(spectrum s, size_t k) {
+    const size_t entries = (size_t)s.nodes * k;
+    for (size_t c = 0; c < k; c++) {
+        float cubes = 0;
+        for (size_t at = c; at < entries; at += k)
+            cubes += s.vectors[at] * s.vectors[at] * s.vectors[at];
+        for (size_t at = c; cubes < 0 && at < entries; at += k)
+            s.vectors[at] = -s.vectors[at];
+    }
+}
+
+ggsd_status encode_for_networks(const ggsd_graph *graph, spectrum_form form, random_stream *random,
+                                double jitter, spectrum out) {
+    const size_t k = form.k;
     double *values = NEW(double, (graph->nodes + 1) * k);
     if (!values)
         return FAIL_MEMORY();
-    const ggsd_status status = spectral_encode(graph, end, k, random, jitter, values, values + k);
+    const ggsd_status status =
+        spectral_encode(graph, form.end, k, random, jitter, values, values + k);
     spectral_narrow(graph->nodes, k, values, values + k, out);
+    if (form.canonical)
+        choose_signs(out, k);
     free(values);
     return status;
 }
 
 static ggsd_status corpus_init(corpus *c, const ggsd_graph *const *graphs, size_t count,
-                               ggsd_spectrum_end end, size_t k, size_t most_variants,
-                               uint64_t key) {
+                               spectrum_form form, size_t most_variants, uint64_t key) {
     *c = (corpus){
-        .graphs = NEW(const ggsd_graph *, count), .end = end, .count = count, .k = k, .key = key};
+        .graphs = NEW(const ggsd_graph *, count), .form = form, .count = count, .key = key};
     if (!c->graphs)
         return FAIL_MEMORY();
     double cost = 0;
@@ -43,20 +62,20 @@ static ggsd_status corpus_init(corpus *c, const ggsd_graph *const *graphs, size_
         c->nodes += MAX(graphs[g]->nodes, 1);
         cost += encoding_cost(graphs[g]);
     }
-    c->variants = (size_t)fmax(fmin(ENCODING_BUDGET / cost, (double)most_variants), 1);
+    c->variants =
+        form.canonical ? 1 : (size_t)fmax(fmin(ENCODING_BUDGET / cost, (double)most_variants), 1);
     c->spectra = NEW(spectrum, c->variants * count);
-    c->numbers = NEW(float, c->variants *(c->nodes + count) * k);
+    c->numbers = NEW(float, c->variants *(c->nodes + count) * form.k);
     if (!c->spectra || !c->numbers)
         return FAIL_MEMORY();
     float *next = c->numbers;
     for (size_t s = 0; s < c->variants * count; s++)
-        c->spectra[s] = spectrum_carve(&next, graphs[s % count]->nodes, k);
+        c->spectra[s] = spectrum_carve(&next, graphs[s % count]->nodes, form.k);
     return GGSD_OK;
 }
 
 ggsd_status corpus_split(const ggsd_graph_set *graphs, const ggsd_graph_set *validation,
-                         ggsd_spectrum_end end, size_t k, uint64_t seed, corpus *train,
-                         corpus *held_out) {
+                         spectrum_form form, uint64_t seed, corpus *train, corpus *held_out) {
     const size_t count = graphs->count;
     const ggsd_graph **order = NEW(const ggsd_graph *, count);
     if (!order)
@@ -72,10 +91,10 @@ ggsd_status corpus_split(const ggsd_graph_set *graphs, const ggsd_graph_set *val
     const ggsd_graph *const *checked =
         validation ? (const ggsd_graph *const *)validation->graphs : order;
     const size_t checked_count = validation ? validation->count : spared ? spared : count;
-    ggsd_status status = corpus_init(train, order + spared, count - spared, end, k,
-                                     TRAINING_VARIANTS, random_bits64(&random));
+    ggsd_status status = corpus_init(train, order + spared, count - spared, form, TRAINING_VARIANTS,
+                                     random_bits64(&random));
     if (status == GGSD_OK)
-        status = corpus_init(held_out, checked, checked_count, end, k, HELD_OUT_VARIANTS,
+        status = corpus_init(held_out, checked, checked_count, form, HELD_OUT_VARIANTS,
                              random_bits64(&random));
     free((void *)order);
     return status;
@@ -99,7 +118,7 @@ static ggsd_status encode_one(void *context, size_t index, size_t thread) {
     index += ((const encoding *)context)->first;
     random_stream random = random_start(c->key, RANDOM_SPECTRUM, index);
     const double jitter = index < c->count ? 0 : MOST_JITTER * sqrt(random_uniform(&random));
-    return encode_for_networks(c->graphs[index % c->count], c->end, c->k, &random, jitter,
+    return encode_for_networks(c->graphs[index % c->count], c->form, &random, jitter,
                                c->spectra[index]);
 }
 
@@ -115,6 +134,6 @@ example corpus_example(const corpus *c, uint64_t key, uint64_t index, bool in_tu
     random_stream random = random_start(key, RANDOM_TRAINING, index);
     const size_t spectra = c->count * c->variants;
     const size_t chosen = in_turn ? index % spectra : random_below(&random, spectra);
-    return (example){c->graphs[chosen % c->count], c->spectra[chosen], random_bits64(&random),
-                     1.0F};
+    return (example){c->graphs[chosen % c->count], c->spectra[chosen], random_bits64(&random), 1.0F,
+                     false};
 }

@@ -6,16 +6,27 @@
 #include "core/random.h"
 #include "nn/objective.h"
 
-/* spectral_encode, into the form that the networks take. */
-ggsd_status encode_for_networks(const ggsd_graph *graph, ggsd_spectrum_end end, size_t k,
-                                random_stream *random, double jitter, spectrum out);
+/* The spectra that a model's networks take. */
+typedef struct {
+    ggsd_spectrum_end end;
+    size_t k;
+    /* One spectrum for each graph: no random weights, and the signs that make sums of cubes
+     * positive. */
+    bool canonical;
+} spectrum_form;
 
-/* Each graph is encoded several times with random edge weights, which keeps the networks from
- * learning its spectrum by heart. */
+spectrum_form form_of(const ggsd_model *model);
+
+/* spectral_encode, into that form. */
+ggsd_status encode_for_networks(const ggsd_graph *graph, spectrum_form form, random_stream *random,
+                                double jitter, spectrum out);
+
+/* Unless the form is canonical, each graph is encoded several times with random edge weights, which
+ * keeps the networks from learning its spectrum by heart. */
 typedef struct {
     const ggsd_graph **graphs;
-    ggsd_spectrum_end end;
-    size_t count, variants, k;
+    spectrum_form form;
+    size_t count, variants;
     size_t nodes;      /* in all, counting at least 1 a graph */
     spectrum *spectra; /* [variants, count] */
     float *numbers;
@@ -25,8 +36,7 @@ typedef struct {
 /* Without a validation set, holds out a part of `graphs`; too few to spare any serve as both.
  * corpus_clear is safe after a failure, and on a zeroed struct. */
 ggsd_status corpus_split(const ggsd_graph_set *graphs, const ggsd_graph_set *validation,
-                         ggsd_spectrum_end end, size_t k, uint64_t seed, corpus *train,
-                         corpus *held_out);
+                         spectrum_form form, uint64_t seed, corpus *train, corpus *held_out);
 void corpus_clear(corpus *c);
 
 /* Encodes a small part, from spectrum `*done` on, and advances it. All are ready once it reaches

@@ -10,6 +10,29 @@ static void apply_shape(ggsd_model *model, const ggsd_train_options *options) {
         model->denoiser.width = options->width;
     if (options->depth)
         model->denoiser.layers = options->depth;
+    if (options->predictor_width)
+        model->predictor.width = options->predictor_width;
+    if (options->predictor_depth)
+        model->predictor.layers = options->predictor_depth;
+    /* The published denoiser's heads are whole vectors wide. */
+    while (model->preset == GGSD_PRESET_PAPER &&
+           model->denoiser.width % (model->denoiser.heads * NN_ALIGN))
+        model->denoiser.heads--;
+}
+
+/* The published settings, but for a denoiser a quarter as wide. */
+static void apply_paper_preset(ggsd_model *model) {
+    const size_range sizes = model->denoiser.sizes;
+    model->preset = GGSD_PRESET_PAPER;
+    model->denoiser = (denoiser_config){.k = MIN(MAX(sizes.largest - 1, 1), 16),
+                                        .width = 64,
+                                        .layers = 6,
+                                        .heads = 4,
+                                        .sizes = sizes};
+    model->predictor = (predictor_config){
+        .width = 32, .layers = 6, .edges_per_node = model->predictor.edges_per_node};
+    model->reverse = (reverse_schedule){.steps = 200};
+    model->candidates = 4;
 }
 
 ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs,
@@ -32,6 +55,8 @@ ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs,
         .edges_per_node = fmaxf((float)model->edges / (float)MAX(model->nodes, 1), 0.25F)};
     model->reverse = (reverse_schedule){.steps = 32, .churn = 0.3F};
     model->decode = (decode_schedule){.steps = 32, .churn = 0.5F};
+    if (options->preset == GGSD_PRESET_PAPER)
+        apply_paper_preset(model);
     apply_shape(model, options);
     TRY(model_build(model));
     for (size_t g = 0; g < graphs->count; g++)
@@ -41,6 +66,8 @@ ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs,
 
 ggsd_status calibrate_model(ggsd_model *model, const corpus *train) {
     denoiser_calibrate(&model->denoiser, train->spectra, train->count * train->variants);
+    if (model->predictor.paper)
+        return GGSD_OK;
 
     enum { MOST_EXAMPLES = 256, ENOUGH_NODES = 8192 };
     example examples[MOST_EXAMPLES];
@@ -52,7 +79,15 @@ ggsd_status calibrate_model(ggsd_model *model, const corpus *train) {
     return predictor_calibrate(&model->predictor, examples, count, &model->edge_recall);
 }
 
-learner_recipe choose_recipe(network_id network) {
+/* The predictor gets a sixth of the work: it soon rebuilds real graphs from so many eigenpairs. */
+static const learner_recipe paper_recipes[NETWORKS] = {
+    [DENOISER] = {.batch_nodes = 2048, .check_interval = 200, .rate = 5e-3F, .decay = 0.01F},
+    [PREDICTOR] = {
+        .batch_nodes = 256, .check_interval = 200, .rate = 2e-3F, .decay = 0.01F, .surcharge = 4}};
+
+learner_recipe choose_recipe(const ggsd_model *model, network_id network) {
+    if (model->preset == GGSD_PRESET_PAPER)
+        return paper_recipes[network];
     if (network == DENOISER)
         return (learner_recipe){
             .batch_nodes = 2048, .check_interval = 100, .rate = 3e-3F, .decay = 0.1F};

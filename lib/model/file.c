@@ -1,6 +1,8 @@
 #include "model/file.h"
 
 #include "core/memory.h"
+#include "diffusion/linear_schedule.h"
+#include "predictor/ppgn.h"
 
 #include <stdio.h>
 
@@ -65,7 +67,15 @@ static ggsd_status check_configs(archive a, const ggsd_model *model) {
         return refuse(a, "predictor/", "node_width", "is not a multiple of 16");
     if (denoiser->sizes.smallest > denoiser->sizes.largest)
         return refuse(a, "", "smallest_graph", "is above its largest_graph");
-    return GGSD_OK;
+    if (model->preset != GGSD_PRESET_PAPER)
+        return GGSD_OK;
+    if (denoiser->width % (denoiser->heads * NN_ALIGN))
+        return refuse(a, "denoiser/", "width", "is not a multiple of 16 for each head");
+    if (model->reverse.steps > LINEAR_STEPS)
+        return refuse(a, "denoiser/", "sampling_steps", "are more than its schedule has");
+    return denoiser->sizes.largest > PPGN_MOST_NODES
+               ? refuse(a, "", "largest_graph", "is too large for its preset")
+               : GGSD_OK;
 }
 
 static ggsd_status archive_sizes(archive a, ggsd_model *model) {
@@ -81,8 +91,19 @@ static ggsd_status archive_sizes(archive a, ggsd_model *model) {
                : refuse(a, "", "size_counts", "don't add up to its graphs");
 }
 
+/* A file without this entry is of the default preset. */
+static ggsd_status archive_preset(archive a, ggsd_model *model) {
+    static const stored_field preset = {"preset", STORE_U32, offsetof(ggsd_model, preset),
+                                        GGSD_PRESET_DEFAULT, GGSD_PRESET_PAPER};
+    return a.reading && !store_has(a.file, preset.name) ? GGSD_OK
+                                                        : archive_fields(a, "", &preset, 1, model);
+}
+
 ggsd_status archive_model(archive a, ggsd_model *model) {
-    TRY(archive_fields(a, "", model_fields, model_field_count, model));
+    TRY(archive_preset(a, model));
+    TRY(archive_fields(a, "", common_fields.at, common_fields.count, model));
+    TRY(archive_fields(a, "", preset_fields[model->preset].at, preset_fields[model->preset].count,
+                       model));
     TRY(check_configs(a, model));
     if (a.reading)
         TRY(model_build(model));

@@ -14,6 +14,9 @@ enum {
 /* The rate falls to zero over this last share of the run. */
 #define COOL_DOWN 0.625
 
+/* An adversarial loss starts at this share of the run. */
+#define CONTEST_START 0.5
+
 ggsd_status learner_init(learner *l, const objective *goal, learner_recipe recipe,
                          const corpus *train, nn_device *device, uint64_t key,
                          trained_network *result) {
@@ -39,9 +42,19 @@ ggsd_status learner_init(learner *l, const objective *goal, learner_recipe recip
     return nn_optimiser_init(&l->optimiser, device, &goal->program.layout, result->weights);
 }
 
-void learner_clear(learner *l) {
+ggsd_status learner_add_adversary(learner *l, const reverse_process *process,
+                                  nn_weights *denoiser) {
+    l->denoiser = denoiser;
     for (size_t lane = 0; lane < l->lane_count; lane++)
+        TRY(forger_init(&l->lanes[lane].forger, process, denoiser->device, lane));
+    return GGSD_OK;
+}
+
+void learner_clear(learner *l) {
+    for (size_t lane = 0; lane < l->lane_count; lane++) {
         nn_runner_clear(&l->lanes[lane].runner);
+        forger_clear(&l->lanes[lane].forger);
+    }
     nn_optimiser_clear(&l->optimiser);
     free(l->lanes);
     free(l->examples);
@@ -73,9 +86,11 @@ static void deal(learner *l, size_t count) {
     }
 }
 
+typedef enum { VALIDATING, LEARNING, CONTESTING } pass_kind;
+
 typedef struct {
     learner *learner;
-    bool learning;
+    pass_kind kind;
     learner_lane *lane;
 } pass;
 
@@ -89,7 +104,7 @@ static ggsd_status run_batch(void *context, nn_runner *runner, size_t first) {
     (void)first;
     const pass *job = context;
     const nn_optimiser *optimiser = &job->learner->optimiser;
-    if (job->learning) {
+    if (job->kind != VALIDATING) {
         job->lane->work += nn_runner_work(runner);
         TRY(nn_runner_run(runner, NN_FORWARD, &optimiser->weights, NULL));
         return nn_runner_run(runner, NN_BACKWARD, &optimiser->weights,
@@ -112,21 +127,28 @@ static ggsd_status run_lane(void *context, size_t lane, size_t thread) {
     job.lane = &job.learner->lanes[lane];
     job.lane->loss = 0;
     job.lane->work = 0;
+    if (job.kind == CONTESTING)
+        TRY(forge_spectra(&job.lane->forger, job.learner->denoiser,
+                          job.learner->examples + job.lane->first, job.lane->count));
     return nn_runner_sweep(&job.lane->runner, job.lane->count, add_example, run_batch, &job);
 }
 
 /* Learning draws fresh examples at each step; validation always sees the same ones. */
 static ggsd_status run_examples(learner *l, thread_pool *pool, const corpus *source,
-                                bool learning) {
+                                pass_kind kind) {
+    const bool learning = kind != VALIDATING;
     const size_t count = learning ? l->batch : l->check_examples;
     const uint64_t key = learning ? random_key(l->key, RANDOM_TRAINING, l->result->total_steps)
                                   : random_key(l->key, RANDOM_VALIDATION, 0);
     for (size_t e = 0; e < count; e++) {
         l->sorted[e] = corpus_example(source, key, e, !learning);
         l->sorted[e].weight = 1.0F / (float)count;
+        l->sorted[e].contested = kind == CONTESTING;
+        if (kind == CONTESTING && e % 2)
+            l->sorted[e].graph = NULL;
     }
     deal(l, count);
-    return pool_run(pool, l->lane_count, run_lane, &(pass){l, learning, NULL});
+    return pool_run(pool, l->lane_count, run_lane, &(pass){l, kind, NULL});
 }
 
 /* A network that has stopped improving pays more for its steps, which leaves the other one the
@@ -139,9 +161,12 @@ static uint64_t price_of_work(const learner *l) {
 }
 
 ggsd_status learner_step(learner *l, thread_pool *pool, const corpus *train, double done) {
-    TRY(run_examples(l, pool, train, true));
+    const bool contesting = l->denoiser && done >= CONTEST_START;
+    if (contesting)
+        TRY(nn_weights_pack(l->denoiser));
+    TRY(run_examples(l, pool, train, contesting ? CONTESTING : LEARNING));
     for (size_t lane = 0; lane < l->lane_count; lane++) {
-        l->work += l->lanes[lane].work * price_of_work(l);
+        l->work += l->lanes[lane].work * (price_of_work(l) + l->recipe.surcharge);
         /* A multiplication and an addition, in one product forward and two backward. */
         l->result->operations += 6 * (double)l->lanes[lane].work;
     }
@@ -162,13 +187,13 @@ static ggsd_status publish(learner *l) {
 
 ggsd_status learner_validate(learner *l, thread_pool *pool, const corpus *held_out) {
     TRY(nn_weights_pack(&l->optimiser.average));
-    TRY(run_examples(l, pool, held_out, false));
+    TRY(run_examples(l, pool, held_out, VALIDATING));
     double loss = 0;
     for (size_t lane = 0; lane < l->lane_count; lane++)
         loss += l->lanes[lane].loss;
     if (!isfinite(loss))
         return FAIL(GGSD_ERROR_NUMERIC, "training diverged: the validation loss is not finite");
-    if (loss >= l->result->loss)
+    if (loss >= l->result->loss && !l->denoiser)
         return GGSD_OK;
     l->result->loss = loss;
     return publish(l);

@@ -3,6 +3,7 @@
 #define GGSD_MODEL_LEARNER_H
 
 #include "model/corpus.h"
+#include "model/forger.h"
 #include "model/model.h"
 #include "nn/optimiser.h"
 
@@ -10,10 +11,12 @@ typedef struct {
     size_t batch_nodes;      /* about how many nodes a step sees */
     uint64_t check_interval; /* the steps between validations */
     float rate, decay;
+    uint32_t surcharge; /* its work counts this many times more, which leaves the other the time */
 } learner_recipe;
 
 typedef struct {
     nn_runner runner;
+    forger forger;
     size_t first, count; /* its examples */
     double loss;
     uint64_t work;
@@ -29,6 +32,7 @@ typedef struct {
     size_t lane_count, batch, check_examples;
     learner_lane *lanes;
     example *examples, *sorted;
+    nn_weights *denoiser; /* NULL unless the objective is adversarial */
 } learner;
 
 /* Starts from the weights of `result`, which become random if it has had no step. learner_clear is
@@ -38,10 +42,14 @@ ggsd_status learner_init(learner *l, const objective *goal, learner_recipe recip
                          trained_network *result);
 void learner_clear(learner *l);
 
+/* After a warm-up, half of the learner's examples will be spectra drawn with these weights. */
+ggsd_status learner_add_adversary(learner *l, const reverse_process *process, nn_weights *denoiser);
+
 /* `done` is the share of the run that is over. */
 ggsd_status learner_step(learner *l, thread_pool *pool, const corpus *train, double done);
 
-/* Gives `result` the averaged weights if they are the best so far on `held_out`. */
+/* Gives `result` the averaged weights if they are the best so far on `held_out`. An adversarial
+ * objective has no loss that could rank them, so its latest are taken. */
 ggsd_status learner_validate(learner *l, thread_pool *pool, const corpus *held_out);
 
 /* Gives `result` the averaged weights if none have been validated yet. */

@@ -12,7 +12,7 @@ const char *const network_names[NETWORKS] = {"denoiser", "predictor"};
 #define COUNT(name, member) FIELD(name, U64, member, 0, (double)UINT64_MAX)
 #define LOSS(name, member) FIELD(name, F64, member, -INFINITY, INFINITY)
 
-const stored_field model_fields[] = {
+static const stored_field common[] = {
     FIELD("graphs", U64, graphs, 1, (double)INT64_MAX),
     COUNT("nodes", nodes),
     COUNT("edges", edges),
@@ -24,7 +24,6 @@ const stored_field model_fields[] = {
     FIELD("denoiser/layers", U32, denoiser.layers, 1, MODEL_MOST_LAYERS),
     FIELD("denoiser/heads", U32, denoiser.heads, 1, 16),
     FIELD("denoiser/sampling_steps", U32, reverse.steps, 1, MODEL_MOST_STEPS),
-    FIELD("denoiser/churn", F32, reverse.churn, 0, 1),
     COUNT("denoiser/training_steps", networks[DENOISER].total_steps),
     COUNT("denoiser/training_examples", networks[DENOISER].total_examples),
     FIELD("denoiser/training_seconds", F64, networks[DENOISER].seconds, 0, 1e12),
@@ -32,14 +31,8 @@ const stored_field model_fields[] = {
     COUNT("denoiser/best_step", networks[DENOISER].steps),
     LOSS("denoiser/validation_loss", networks[DENOISER].loss),
     FIELD("predictor/width", U32, predictor.width, 2 * NN_ALIGN, MODEL_MOST_WIDTH),
-    FIELD("predictor/node_width", U32, predictor.node_width, NN_ALIGN, MODEL_MOST_WIDTH),
     FIELD("predictor/layers", U32, predictor.layers, 1, MODEL_MOST_LAYERS),
-    FIELD("predictor/neighbours", U32, predictor.neighbours, 1, GGSD_MAX_SPECTRAL_NODES),
-    FIELD("predictor/edge_recall", F32, edge_recall, 0, 1),
     FIELD("predictor/edges_per_node", F32, predictor.edges_per_node, 0.25, GGSD_MAX_SPECTRAL_NODES),
-    FIELD("predictor/sampling_steps", U32, decode.steps, 1, MODEL_MOST_STEPS),
-    FIELD("predictor/churn", F32, decode.churn, 0, 1),
-    FIELD("predictor/blur", F32, predictor.blur, 0.01, 4),
     COUNT("predictor/training_steps", networks[PREDICTOR].total_steps),
     COUNT("predictor/training_examples", networks[PREDICTOR].total_examples),
     FIELD("predictor/training_seconds", F64, networks[PREDICTOR].seconds, 0, 1e12),
@@ -50,7 +43,23 @@ const stored_field model_fields[] = {
     FIELD("training/seconds", F64, seconds, 0, 1e12),
 };
 
-const size_t model_field_count = COUNT_OF(model_fields);
+static const stored_field default_only[] = {
+    FIELD("denoiser/churn", F32, reverse.churn, 0, 1),
+    FIELD("predictor/node_width", U32, predictor.node_width, NN_ALIGN, MODEL_MOST_WIDTH),
+    FIELD("predictor/neighbours", U32, predictor.neighbours, 1, GGSD_MAX_SPECTRAL_NODES),
+    FIELD("predictor/edge_recall", F32, edge_recall, 0, 1),
+    FIELD("predictor/sampling_steps", U32, decode.steps, 1, MODEL_MOST_STEPS),
+    FIELD("predictor/churn", F32, decode.churn, 0, 1),
+    FIELD("predictor/blur", F32, predictor.blur, 0.01, 4),
+};
+
+static const stored_field paper_only[] = {
+    FIELD("denoiser/candidates", U32, candidates, 1, MODEL_MOST_CANDIDATES),
+};
+
+const field_list common_fields = {common, COUNT_OF(common)};
+const field_list preset_fields[] = {{default_only, COUNT_OF(default_only)},
+                                    {paper_only, COUNT_OF(paper_only)}};
 
 double field_value(const stored_field *field, const void *record) {
     const void *at = (const char *)record + field->offset;
@@ -71,6 +80,7 @@ const nn_layout *model_layout(const ggsd_model *model, network_id network) {
 }
 
 ggsd_status model_build(ggsd_model *model) {
+    model->denoiser.paper = model->predictor.paper = model->preset == GGSD_PRESET_PAPER;
     model->predictor.k = model->denoiser.k;
     model->predictor.sizes = model->denoiser.sizes;
     TRY(reverse_process_init(&model->process, &model->denoiser));
@@ -82,6 +92,17 @@ ggsd_status model_build(ggsd_model *model) {
     return model->size_counts ? GGSD_OK : FAIL_MEMORY();
 }
 
+ggsd_status model_widen_weights(ggsd_model *model, network_id network, size_t floats) {
+    float *wider = NEW(float, floats);
+    if (!wider)
+        return FAIL_MEMORY();
+    memcpy(wider, model->networks[network].weights,
+           model_layout(model, network)->floats * sizeof(float));
+    free(model->networks[network].weights);
+    model->networks[network].weights = wider;
+    return GGSD_OK;
+}
+
 static json_t *field_json(const stored_field *field, const ggsd_model *model) {
     const double value = field_value(field, model);
     if (field->type == STORE_U64 && value < (double)INT64_MAX)
@@ -91,11 +112,10 @@ static json_t *field_json(const stored_field *field, const ggsd_model *model) {
     return isfinite(value) ? json_real(value) : json_null();
 }
 
-ggsd_status model_describe(ggsd_model *model) {
-    json_t *root = json_pack("{s:i}", "format_version", MODEL_FORMAT_VERSION);
-    int failed = !root;
-    for (const stored_field *field = model_fields; field < model_fields + model_field_count;
-         field++) {
+/* Non-zero after a failure. */
+static int describe_fields(json_t *root, field_list fields, const ggsd_model *model) {
+    int failed = 0;
+    for (const stored_field *field = fields.at; field < fields.at + fields.count; field++) {
         const char *slash = strchr(field->name, '/');
         const size_t group = slash ? (size_t)(slash - field->name) : 0;
         if (slash && !json_object_getn(root, field->name, group))
@@ -103,6 +123,14 @@ ggsd_status model_describe(ggsd_model *model) {
         failed |= json_object_set_new(slash ? json_object_getn(root, field->name, group) : root,
                                       slash ? slash + 1 : field->name, field_json(field, model));
     }
+    return failed;
+}
+
+ggsd_status model_describe(ggsd_model *model) {
+    json_t *root = json_pack("{s:i, s:s}", "format_version", MODEL_FORMAT_VERSION, "preset",
+                             model->preset == GGSD_PRESET_PAPER ? "paper" : "default");
+    int failed = describe_fields(root, common_fields, model);
+    failed |= describe_fields(root, preset_fields[model->preset], model);
     const char *end = model->spectrum_end == GGSD_SPECTRUM_LARGEST ? "largest" : "smallest";
     failed |= json_object_set_new(root, "spectrum_end", json_string(end));
     for (network_id n = 0; n < NETWORKS; n++)

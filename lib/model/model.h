@@ -7,7 +7,7 @@
 #include "predictor/decode.h"
 
 enum { MODEL_FORMAT_VERSION = 1, MODEL_MOST_STEPS = 100000 };
-enum { MODEL_MOST_WIDTH = 512, MODEL_MOST_LAYERS = 32 };
+enum { MODEL_MOST_WIDTH = 512, MODEL_MOST_LAYERS = 32, MODEL_MOST_CANDIDATES = 1000 };
 
 typedef enum { DENOISER, PREDICTOR, NETWORKS } network_id;
 
@@ -23,10 +23,12 @@ typedef struct {
 } trained_network;
 
 struct ggsd_model {
+    uint32_t preset;       /* a ggsd_preset */
     uint32_t spectrum_end; /* a ggsd_spectrum_end */
     denoiser_config denoiser;
     predictor_config predictor;
     reverse_schedule reverse;
+    uint32_t candidates; /* a sample keeps the most nearly orthonormal of this many spectra */
     decode_schedule decode;
     trained_network networks[NETWORKS];
 
@@ -46,6 +48,9 @@ ggsd_status model_build(ggsd_model *model);
 
 const nn_layout *model_layout(const ggsd_model *model, network_id network);
 
+/* Makes room for `floats` weights, as training's layers may go on past the network's own. */
+ggsd_status model_widen_weights(ggsd_model *model, network_id network, size_t floats);
+
 /* A number in a struct that a file holds, and the values that it may have. */
 typedef struct {
     const char *name;
@@ -54,8 +59,13 @@ typedef struct {
     double least, most; /* a NaN is allowed only if both are infinite */
 } stored_field;
 
-extern const stored_field model_fields[];
-extern const size_t model_field_count;
+typedef struct {
+    const stored_field *at;
+    size_t count;
+} field_list;
+
+/* Every model has the common fields, and those of its preset. */
+extern const field_list common_fields, preset_fields[GGSD_PRESET_PAPER + 1];
 
 double field_value(const stored_field *field, const void *record);
 

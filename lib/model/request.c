@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "graph/graph.h"
 #include "model/corpus.h"
+#include "predictor/ppgn.h"
 
 #define REFUSE(...) FAIL(GGSD_ERROR_ARGUMENT, __VA_ARGS__)
 
@@ -135,7 +136,7 @@ static ggsd_status take_donors(sample_request *request, const ggsd_sample_option
     }
     TRY(choose_vectors(request, options));
     for (size_t d = 0; d < donors->count; d++) {
-        TRY(encode_for_networks(donors->graphs[d], request->model->spectrum_end, k, NULL, 0,
+        TRY(encode_for_networks(donors->graphs[d], form_of(request->model), NULL, 0,
                                 request->donors[d]));
         TRY(check_donor(request, d));
     }
@@ -152,10 +153,20 @@ static ggsd_status take_subgraphs(sample_request *request, const ggsd_graph_set 
     return GGSD_OK;
 }
 
+static ggsd_status check_dense_sizes(const ggsd_sample_options *options) {
+    if (options->nodes)
+        return ppgn_check_size(options->nodes, "the samples would have");
+    for (size_t d = 0; options->like && d < options->like->count; d++)
+        TRY(ppgn_check_size(options->like->graphs[d]->nodes, "a donor has"));
+    return GGSD_OK;
+}
+
 ggsd_status request_init(sample_request *request, const ggsd_model *model,
                          const ggsd_sample_options *options) {
     *request = (sample_request){.model = model, .seed = options->seed, .nodes = options->nodes};
     TRY(check_combination(options));
+    if (model->predictor.paper && options->decoding != GGSD_DECODE_THRESHOLD)
+        TRY(check_dense_sizes(options));
     if (options->like)
         TRY(take_donors(request, options));
     if (options->eigenvalues)

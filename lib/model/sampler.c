@@ -1,6 +1,7 @@
 #include "core/memory.h"
 #include "core/options.h"
 #include "core/random.h"
+#include "diffusion/linear_schedule.h"
 #include "graph/graph.h"
 #include "model/device.h"
 #include "model/request.h"
@@ -11,7 +12,7 @@
 /* A lane takes a group of graphs through both stages. */
 typedef struct {
     nn_runner runners[NETWORKS];
-    spectrum_order *spectra;
+    spectrum_order *spectra, *rivals;
     graph_order *graphs;
     float *numbers; /* the spectra's memory */
     size_t number_capacity;
@@ -20,6 +21,7 @@ typedef struct {
 struct ggsd_sampler {
     const ggsd_model *model;
     reverse_schedule reverse;
+    uint32_t candidates;
     decode_schedule decode;
     ggsd_decoding decoding;
     bool orthonormalise;
@@ -37,11 +39,25 @@ void ggsd_sample_options_init(ggsd_sample_options *options, size_t struct_size) 
     options_init(options, struct_size, &defaults);
 }
 
-static ggsd_status check_options(const ggsd_sample_options *options) {
+static ggsd_status check_options(const ggsd_model *model, const ggsd_sample_options *options) {
     const uint32_t steps = MAX(options->denoiser_steps, options->predictor_steps);
     if (steps > MODEL_MOST_STEPS)
         return FAIL(GGSD_ERROR_LIMIT, "%u sampling steps were asked for; the most is %d", steps,
                     MODEL_MOST_STEPS);
+    if (options->candidates > MODEL_MOST_CANDIDATES)
+        return FAIL(GGSD_ERROR_LIMIT, "the best of %u spectra was asked for; the most is %d",
+                    options->candidates, MODEL_MOST_CANDIDATES);
+    if (model->preset != GGSD_PRESET_PAPER)
+        return options->ancestral
+                   ? FAIL(GGSD_ERROR_ARGUMENT, "DDPM sampling needs a model of the paper preset")
+                   : GGSD_OK;
+    if (options->denoiser_steps > LINEAR_STEPS)
+        return FAIL(GGSD_ERROR_ARGUMENT,
+                    "%u denoiser steps were asked for; the paper preset's schedule has %d",
+                    options->denoiser_steps, LINEAR_STEPS);
+    if (options->predictor_steps > 1)
+        return FAIL(GGSD_ERROR_ARGUMENT, "the paper preset's predictor takes one step, not %u",
+                    options->predictor_steps);
     return GGSD_OK;
 }
 
@@ -52,8 +68,9 @@ static ggsd_status lane_init(const ggsd_sampler *sampler, size_t index) {
     for (network_id n = 0; n < NETWORKS; n++)
         TRY(nn_runner_init(&lane->runners[n], programs[n], sampler->device, index));
     lane->spectra = NEW(spectrum_order, sampler->most_in_group);
+    lane->rivals = NEW(spectrum_order, sampler->most_in_group);
     lane->graphs = NEW(graph_order, sampler->most_in_group);
-    return lane->spectra && lane->graphs ? GGSD_OK : FAIL_MEMORY();
+    return lane->spectra && lane->rivals && lane->graphs ? GGSD_OK : FAIL_MEMORY();
 }
 
 static ggsd_status sampler_init(ggsd_sampler *sampler, const ggsd_sample_options *options) {
@@ -63,6 +80,10 @@ static ggsd_status sampler_init(ggsd_sampler *sampler, const ggsd_sample_options
     sampler->orthonormalise = options->orthonormalise;
     sampler->reverse = model->reverse;
     sampler->decode = model->decode;
+    sampler->candidates = options->candidates ? options->candidates : MAX(model->candidates, 1);
+    sampler->reverse.ancestral = options->ancestral;
+    if (options->ancestral)
+        sampler->reverse.steps = LINEAR_STEPS;
     if (options->denoiser_steps)
         sampler->reverse.steps = options->denoiser_steps;
     if (options->predictor_steps)
@@ -92,7 +113,7 @@ ggsd_status ggsd_sampler_new(const ggsd_model *model, const ggsd_sample_options 
     REQUIRE(model);
     ggsd_sample_options options = defaults;
     TRY(options_read(&options, given));
-    TRY(check_options(&options));
+    TRY(check_options(model, &options));
     ggsd_sampler *made = NEW(ggsd_sampler, 1);
     if (!made)
         return FAIL_MEMORY();
@@ -114,6 +135,7 @@ void ggsd_sampler_free(ggsd_sampler *sampler) {
             nn_runner_clear(&lane->runners[n]);
         free(lane->graphs);
         free(lane->spectra);
+        free(lane->rivals);
         free(lane->numbers);
     }
     for (network_id n = 0; n < NETWORKS; n++)
@@ -140,11 +162,14 @@ static ggsd_status plan_group(const ggsd_sampler *sampler, sampler_lane *lane, u
         request_orders(&sampler->request, first + g, &lane->spectra[g], &lane->graphs[g]);
         numbers += spectrum_floats(lane->graphs[g].nodes, k);
     }
-    TRY(RESERVE(lane->numbers, lane->number_capacity, numbers));
+    TRY(RESERVE(lane->numbers, lane->number_capacity, 2 * numbers));
     float *next = lane->numbers;
-    for (size_t g = 0; g < count; g++)
+    for (size_t g = 0; g < count; g++) {
+        lane->rivals[g] = lane->spectra[g];
+        lane->rivals[g].result = spectrum_carve(&next, lane->graphs[g].nodes, k);
         lane->graphs[g].spectrum = lane->spectra[g].result =
             spectrum_carve(&next, lane->graphs[g].nodes, k);
+    }
     return GGSD_OK;
 }
 
@@ -160,14 +185,38 @@ static void draw_noise(const denoiser_config *config, const spectrum_order *orde
         out.vectors[i] = random_normal(&random);
 }
 
+static ggsd_status draw_candidates(const ggsd_sampler *sampler, sampler_lane *lane,
+                                   const spectrum_order *orders, size_t count) {
+    return draw_spectra(&sampler->model->process, sampler->reverse, &sampler->weights[DENOISER],
+                        &lane->runners[DENOISER], orders, count);
+}
+
+static ggsd_status draw_most_orthonormal(const ggsd_sampler *sampler, sampler_lane *lane,
+                                         size_t count) {
+    const size_t k = sampler->model->denoiser.k;
+    TRY(draw_candidates(sampler, lane, lane->spectra, count));
+    for (uint32_t candidate = 1; candidate < sampler->candidates; candidate++) {
+        for (size_t g = 0; g < count; g++)
+            lane->rivals[g].key = random_key(lane->spectra[g].key, RANDOM_SAMPLE, candidate);
+        TRY(draw_candidates(sampler, lane, lane->rivals, count));
+        for (size_t g = 0; g < count; g++) {
+            const spectrum best = lane->spectra[g].result, rival = lane->rivals[g].result;
+            if (basis_orthogonality(rival, k) < basis_orthogonality(best, k)) {
+                lane->graphs[g].spectrum = lane->spectra[g].result = rival;
+                lane->rivals[g].result = best;
+            }
+        }
+    }
+    return GGSD_OK;
+}
+
 static ggsd_status make_spectra(const ggsd_sampler *sampler, sampler_lane *lane, size_t count) {
     const ggsd_model *model = sampler->model;
     if (sampler->decoding == GGSD_DECODE_NOISE)
         for (size_t g = 0; g < count; g++)
             draw_noise(&model->denoiser, &lane->spectra[g]);
     else
-        TRY(draw_spectra(&model->process, sampler->reverse, &sampler->weights[DENOISER],
-                         &lane->runners[DENOISER], lane->spectra, count));
+        TRY(draw_most_orthonormal(sampler, lane, count));
     for (size_t g = 0; sampler->orthonormalise && g < count; g++)
         basis_orthonormalise(lane->spectra[g].result, model->denoiser.k);
     return GGSD_OK;
@@ -206,8 +255,8 @@ static ggsd_status draw(ggsd_sampler *sampler, size_t count, ggsd_graph_set *set
     if (!count)
         return GGSD_OK;
     const size_t lanes = MIN(sampler->device->lanes, count);
-    draw_job job = {sampler, count, MIN(sampler->most_in_group, (count - 1) / MAX(lanes, 1) + 1),
-                    set->graphs + set->count, spectra};
+    const size_t in_group = MIN(sampler->most_in_group, (count - 1) / MAX(lanes, 1) + 1);
+    draw_job job = {sampler, count, MAX(in_group, 1), set->graphs + set->count, spectra};
     for (size_t g = 0; g < count; g++)
         job.graphs[g] = NULL;
 

@@ -5,6 +5,7 @@
 #include "graph/graph.h"
 #include "model/device.h"
 #include "model/trainer.h"
+#include "predictor/ppgn.h"
 #include "spectral/spectral.h"
 
 #include <stdio.h>
@@ -37,6 +38,28 @@ static ggsd_status check_options(const ggsd_graph_set *graphs, const ggsd_train_
     return GGSD_OK;
 }
 
+static ggsd_status check_network(const char *which, uint32_t width, uint32_t unit, uint32_t depth) {
+    if (width % unit || width > MODEL_MOST_WIDTH)
+        return FAIL(GGSD_ERROR_ARGUMENT, "the %swidth is %u; it must be a multiple of %u, up to %d",
+                    which, width, unit, MODEL_MOST_WIDTH);
+    if (depth > MODEL_MOST_LAYERS)
+        return FAIL(GGSD_ERROR_ARGUMENT, "the %sdepth is %u; the most is %d", which, depth,
+                    MODEL_MOST_LAYERS);
+    return GGSD_OK;
+}
+
+static ggsd_status check_preset(const ggsd_graph_set *graphs, const ggsd_train_options *options) {
+    if (options->preset > GGSD_PRESET_PAPER)
+        return FAIL(GGSD_ERROR_ARGUMENT, "%u is not a preset", options->preset);
+    if (options->preset != GGSD_PRESET_PAPER)
+        return GGSD_OK;
+    for (size_t g = 0; g < graphs->count; g++)
+        TRY(ppgn_check_size(graphs->graphs[g]->nodes, "a training graph has"));
+    for (size_t g = 0; options->validation && g < options->validation->count; g++)
+        TRY(ppgn_check_size(options->validation->graphs[g]->nodes, "a validation graph has"));
+    return GGSD_OK;
+}
+
 /* Also turns the full spectrum into a number. */
 static ggsd_status check_shape(const ggsd_graph_set *graphs, ggsd_train_options *options) {
     const size_t k = spectral_resolve_k(options->k, graphs);
@@ -45,12 +68,9 @@ static ggsd_status check_shape(const ggsd_graph_set *graphs, ggsd_train_options 
                     k == options->k ? "k asks for" : "the full spectrum of these graphs has", k,
                     SPECTRUM_MAX_K);
     options->k = (uint32_t)k;
-    if (options->width % NN_ALIGN || options->width > MODEL_MOST_WIDTH)
-        return FAIL(GGSD_ERROR_ARGUMENT, "the width is %u; it must be a multiple of %d, up to %d",
-                    options->width, NN_ALIGN, MODEL_MOST_WIDTH);
-    if (options->depth > MODEL_MOST_LAYERS)
-        return FAIL(GGSD_ERROR_ARGUMENT, "the depth is %u; the most is %d", options->depth,
-                    MODEL_MOST_LAYERS);
+    TRY(check_network("", options->width, NN_ALIGN, options->depth));
+    TRY(check_network("predictor's ", options->predictor_width, 2 * NN_ALIGN,
+                      options->predictor_depth));
     return spectral_check(options->spectrum_end, MAX(k, 1));
 }
 
@@ -95,7 +115,7 @@ static ggsd_status encode(trainer *t, corpus *c) {
 }
 
 static void notice_low_recall(const trainer *t) {
-    if (t->model->edge_recall >= LOW_RECALL || !t->options.notice)
+    if (t->model->predictor.paper || t->model->edge_recall >= LOW_RECALL || !t->options.notice)
         return;
     char message[MESSAGE_BYTES];
     (void)snprintf(
@@ -114,14 +134,33 @@ static ggsd_status prepare_data(trainer *t, const ggsd_graph_set *graphs) {
     t->started -= model->seconds;
     if (!t->options.steps && !t->options.seconds)
         t->options.seconds = DEFAULT_SECONDS;
-    TRY(corpus_split(graphs, t->options.validation, model->spectrum_end, model->denoiser.k,
-                     model->seed, &t->train, &t->held_out));
+    TRY(corpus_split(graphs, t->options.validation, form_of(model), model->seed, &t->train,
+                     &t->held_out));
     TRY(encode(t, &t->train));
     TRY(encode(t, &t->held_out));
     if (!t->options.resume)
         TRY(calibrate_model(model, &t->train));
     notice_low_recall(t);
     return GGSD_OK;
+}
+
+static ggsd_status prepare_learners(trainer *t) {
+    ggsd_model *model = t->model;
+    const bool paper = model->preset == GGSD_PRESET_PAPER;
+    TRY(denoiser_loss_init(&t->denoiser, &model->denoiser));
+    TRY(paper ? contest_loss_init(&t->contest, &model->predictor)
+              : predictor_loss_init(&t->predictor, &model->predictor));
+    const objective *objectives[NETWORKS] = {&t->denoiser.base,
+                                             paper ? &t->contest.base : &t->predictor.base};
+    for (network_id n = 0; n < NETWORKS; n++) {
+        TRY(model_widen_weights(model, n, objectives[n]->program.layout.floats));
+        TRY(learner_init(&t->learners[n], objectives[n], choose_recipe(model, n), &t->train,
+                         t->device, random_key(model->seed, RANDOM_WEIGHTS, n),
+                         &model->networks[n]));
+    }
+    return paper ? learner_add_adversary(&t->learners[PREDICTOR], &model->process,
+                                         &t->learners[DENOISER].optimiser.average)
+                 : GGSD_OK;
 }
 
 static ggsd_status prepare(trainer *t, const ggsd_graph_set *graphs) {
@@ -131,13 +170,7 @@ static ggsd_status prepare(trainer *t, const ggsd_graph_set *graphs) {
     TRY(device_open(options->device, threads, options->notice, options->user, &t->device));
     TRY(pool_new((uint32_t)threads, &t->pool));
     TRY(prepare_data(t, graphs));
-
-    TRY(denoiser_loss_init(&t->denoiser, &t->model->denoiser));
-    TRY(predictor_loss_init(&t->predictor, &t->model->predictor));
-    const objective *objectives[NETWORKS] = {&t->denoiser.base, &t->predictor.base};
-    for (network_id n = 0; n < NETWORKS; n++)
-        TRY(learner_init(&t->learners[n], objectives[n], choose_recipe(n), &t->train, t->device,
-                         random_key(t->model->seed, RANDOM_WEIGHTS, n), &t->model->networks[n]));
+    TRY(prepare_learners(t));
     return options->resume ? checkpoint_restore(t) : GGSD_OK;
 }
 
@@ -184,6 +217,7 @@ static void trainer_clear(trainer *t) {
         learner_clear(&t->learners[n]);
     nn_program_clear(&t->denoiser.base.program);
     nn_program_clear(&t->predictor.base.program);
+    nn_program_clear(&t->contest.base.program);
     corpus_clear(&t->train);
     corpus_clear(&t->held_out);
     store_free(t->resumed);
@@ -200,6 +234,7 @@ ggsd_status ggsd_model_train(const ggsd_graph_set *graphs, const ggsd_train_opti
     trainer t = {.options = defaults, .started = now()};
     TRY(options_read(&t.options, options));
     TRY(check_options(graphs, &t.options));
+    TRY(check_preset(graphs, &t.options));
     TRY(check_shape(graphs, &t.options));
     t.model = NEW(ggsd_model, 1);
     ggsd_status status = t.model ? prepare(&t, graphs) : FAIL_MEMORY();

@@ -4,6 +4,7 @@
 
 #include "diffusion/loss.h"
 #include "model/learner.h"
+#include "predictor/contest.h"
 #include "predictor/loss.h"
 
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
     corpus train, held_out;
     denoiser_loss denoiser;
     predictor_loss predictor;
+    contest_loss contest; /* the paper preset's, in place of `predictor` */
     learner learners[NETWORKS];
     store *resumed; /* the checkpoint, until the learners have read it */
     double started; /* on the monotonic clock, as if the run had never been broken */
@@ -27,7 +29,7 @@ ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs,
                          const ggsd_train_options *options);
 /* The choices that need the spectra. */
 ggsd_status calibrate_model(ggsd_model *model, const corpus *train);
-learner_recipe choose_recipe(network_id network);
+learner_recipe choose_recipe(const ggsd_model *model, network_id network);
 
 /* checkpoint.c */
 

@@ -6,10 +6,11 @@
 #include "nn/runner.h"
 
 typedef struct {
-    const ggsd_graph *graph;
+    const ggsd_graph *graph; /* NULL for a generated spectrum */
     spectrum spectrum;
-    uint64_t key; /* decides all that is random about this example */
-    float weight; /* of its loss */
+    uint64_t key;   /* decides all that is random about this example */
+    float weight;   /* of its loss */
+    bool contested; /* an adversarial loss applies too */
 } example;
 
 /* The first member of a struct that holds the rest. */

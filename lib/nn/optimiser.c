@@ -1,5 +1,8 @@
 #include "nn/optimiser.h"
 
+#include "core/memory.h"
+#include "nn/spectral_norm.h"
+
 static size_t buffer_bytes(const nn_optimiser *optimiser) {
     return optimiser->weights.layout->floats * sizeof(float);
 }
@@ -7,6 +10,9 @@ static size_t buffer_bytes(const nn_optimiser *optimiser) {
 ggsd_status nn_optimiser_init(nn_optimiser *optimiser, nn_device *device, const nn_layout *layout,
                               const float *values) {
     *optimiser = (nn_optimiser){0};
+    const size_t scratch = nn_spectral_norm_scratch(layout);
+    if (scratch && !(optimiser->host = NEW(float, layout->floats + scratch)))
+        return FAIL_MEMORY();
     TRY(nn_weights_init(&optimiser->weights, device, layout, values));
     TRY(nn_weights_init(&optimiser->average, device, layout, values));
     const size_t bytes = buffer_bytes(optimiser);
@@ -24,6 +30,7 @@ void nn_optimiser_clear(nn_optimiser *optimiser) {
         device->release(device, optimiser->gradients);
         device->release(device, optimiser->scratch);
     }
+    free(optimiser->host);
     nn_weights_clear(&optimiser->weights);
     nn_weights_clear(&optimiser->average);
     *optimiser = (nn_optimiser){0};
@@ -31,6 +38,13 @@ void nn_optimiser_clear(nn_optimiser *optimiser) {
 
 float *nn_optimiser_gradient(const nn_optimiser *optimiser, size_t lane) {
     return optimiser->gradients + lane * optimiser->weights.layout->floats;
+}
+
+static ggsd_status normalise(nn_optimiser *optimiser) {
+    const nn_layout *layout = optimiser->weights.layout;
+    TRY(nn_optimiser_read(optimiser, NN_VALUES, optimiser->host));
+    nn_spectral_norm(layout, optimiser->host, optimiser->host + layout->floats);
+    return nn_optimiser_write(optimiser, NN_VALUES, optimiser->host);
 }
 
 ggsd_status nn_optimiser_step(nn_optimiser *optimiser, thread_pool *pool, uint64_t step, float rate,
@@ -47,7 +61,8 @@ ggsd_status nn_optimiser_step(nn_optimiser *optimiser, thread_pool *pool, uint64
                               .gradients = optimiser->gradients,
                               .scratch = optimiser->scratch};
     nn_device *device = optimiser->weights.device;
-    return device->update(device, pool, &update, gradient_norm);
+    TRY(device->update(device, pool, &update, gradient_norm));
+    return optimiser->host ? normalise(optimiser) : GGSD_OK;
 }
 
 static float *buffer_of(const nn_optimiser *optimiser, nn_part part) {

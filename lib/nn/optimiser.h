@@ -13,6 +13,7 @@ typedef struct {
     float *moments[2];
     float *gradients;
     void *scratch;
+    float *host; /* where layers are spectrally normalised after a step, if any is */
 } nn_optimiser;
 
 /* nn_optimiser_clear is safe after a failure, and on a zeroed struct. */

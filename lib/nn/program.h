@@ -37,7 +37,7 @@ typedef struct {
 typedef struct {
     ggsd_status status;
     bool training;
-    char scope[24]; /* goes before the names of layers */
+    char scope[32]; /* goes before the names of layers */
     nn_extras extras;
     nn_layout layout;
     nn_value *values;

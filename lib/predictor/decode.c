@@ -1,6 +1,7 @@
 #include "predictor/decode.h"
 
 #include "nn/rows.h"
+#include "predictor/one_shot.h"
 #include "predictor/placement.h"
 #include "predictor/scene.h"
 
@@ -10,6 +11,8 @@ ggsd_status decoder_init(decoder *d, const predictor_config *config) {
     *d = (decoder){.config = config};
     nn_program *p = &d->program;
     nn_program_init(p, false);
+    if (config->paper)
+        return one_shot_init(d);
     d->round = nn_input(p, NN_GRAPHS, 1);
     d->odds = nn_input(p, NN_GRAPHS, NN_ODDS);
     d->time = nn_input(p, NN_GRAPHS, WAVES);
@@ -112,6 +115,8 @@ ggsd_status decode_spectra(const decoder *d, decode_schedule schedule, const nn_
     for (const graph_order *order = orders; order < orders + count && order->kept; order++)
         place_subgraph(order->kept, order->spectrum, (int)d->config->k,
                        scene_unit(d->config, order->spectrum), order->key);
+    if (d->config->paper)
+        return one_shot_decode(d, weights, runner, orders, count);
     decoding job = {d, schedule, weights, orders};
     return nn_runner_sweep(runner, count, add_order, decode_batch, &job);
 }

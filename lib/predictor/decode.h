@@ -16,6 +16,7 @@ typedef struct {
     const predictor_config *config;
     scene_inputs scene;
     nn_id round, odds, time, edges, kept_edges, kept_pairs;
+    nn_id sketch; /* the paper preset has only this and `edges` */
 } decoder;
 
 /* A graph to decode. Either all orders of one call keep a subgraph or none does. */

@@ -1,1 +1,1 @@
-lib_sources += files('decode.c', 'loss.c', 'network.c', 'placement.c', 'scene.c')
+lib_sources += files('contest.c', 'one_shot.c', 'ppgn.c', 'decode.c', 'loss.c', 'network.c', 'placement.c', 'scene.c')

@@ -6,6 +6,7 @@
 #include "nn/program.h"
 
 typedef struct {
+    bool paper; /* the published network, which has no node_width, neighbours or blur */
     uint32_t k, width, node_width, layers;
     size_range sizes;
     uint32_t neighbours;  /* a node's nearest this many are candidates for its edges */

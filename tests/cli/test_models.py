@@ -199,6 +199,28 @@ def test_the_full_spectrum_of_a_donor_decodes_to_it_by_threshold():
     assert sample("model.h5", *like, "--decode", "threshold") == Path("donors.g6").read_bytes()
 
 
+def test_the_paper_preset(model):
+    shape = ["--width", 48, "--depth", 1, "--predictor-width", 64, "--predictor-depth", 2]
+    ggsd(*TRAIN, "--steps", 2, "--preset", "paper", *shape)
+    facts = json.loads(ggsd("info", "model.h5", "--json").stdout)
+    assert (facts["preset"], facts["k"], facts["denoiser"]["heads"]) == ("paper", 13, 3)
+    assert (facts["predictor"]["width"], facts["predictor"]["layers"]) == (64, 2)
+
+    def spectra(*words):
+        words = ["-o", "new.g6", "--spectra", "new.h5", "--denoiser-steps", 5, *words]
+        ggsd("sample", "model.h5", "-n", 6, *words)
+        return Path("new.h5").read_bytes()
+
+    usual = spectra()
+    assert spectra("--sampler", "ddim", "--best-of", 4) == usual
+    assert len({usual, spectra("--sampler", "ddpm"), spectra("--best-of", 1)}) == 3
+
+    words = ["-n", 1, "-o", "new.g6"]
+    refused("sample", model, *words, "--sampler", "ddpm", status=2, saying="paper preset")
+    refused("sample", "model.h5", *words, "--nodes", 513, status=1, saying="at most 512")
+    refused(*TRAIN, "--predictor-width", 48, status=2, saying="multiple of 32")
+
+
 def test_too_many_eigenpairs_for_a_model():
     refused(*TRAIN, "-k", 257, status=1, saying="the most for a model is 256")
     write_graphs("data.g6", [nx.path_graph(258)])

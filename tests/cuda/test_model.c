@@ -12,10 +12,16 @@ enum { SAMPLES = 24, STEPS = 6 };
 static ggsd_graph_set *examples;
 static ggsd_model *trained;
 
-static ggsd_model *train(const char *device) {
+static ggsd_model *train(const char *device, ggsd_preset preset) {
     ggsd_train_options options;
     ggsd_train_options_init(&options, sizeof options);
     options.steps = STEPS;
+    options.preset = preset;
+    if (preset == GGSD_PRESET_PAPER) {
+        options.steps = 10; /* so that one is adversarial */
+        options.k = 4;
+        options.depth = options.predictor_depth = 1;
+    }
     options.threads = 2;
     options.device = device;
     ggsd_model *model = NULL;
@@ -28,7 +34,8 @@ static ggsd_sampler *new_sampler(const char *device) {
     ggsd_sample_options_init(&options, sizeof options);
     options.threads = 2;
     options.device = device;
-    options.denoiser_steps = options.predictor_steps = 3;
+    options.denoiser_steps = 3;
+    options.predictor_steps = trained->preset == GGSD_PRESET_PAPER ? 1 : 3;
     ggsd_sampler *sampler = NULL;
     assert_ok(ggsd_sampler_new(trained, &options, &sampler));
     return sampler;
@@ -55,8 +62,9 @@ static void assert_mostly_same(const ggsd_graph_set *a, const ggsd_graph_set *b)
     assert_in_range(same, SAMPLES / 2, SAMPLES);
 }
 
-/* The weights differ by much less than training moved them. */
-static void assert_trained_alike(const ggsd_model *gpu, const ggsd_model *cpu, network_id n) {
+/* The weights differ by less than this share of how far training moved them. */
+static void assert_trained_alike(const ggsd_model *gpu, const ggsd_model *cpu, network_id n,
+                                 double share) {
     const nn_layout *layout = model_layout(cpu, n);
     float *start = NEW(float, layout->floats);
     FAIL_UNLESS(start, "out of memory");
@@ -69,20 +77,20 @@ static void assert_trained_alike(const ggsd_model *gpu, const ggsd_model *cpu, n
         apart = hypot(apart, weight - gpu->networks[n].weights[i]);
     }
     free(start);
-    FAIL_UNLESS(apart < 0.1 * moved && moved < 0.5 * size,
+    FAIL_UNLESS(apart < share * moved && moved < 0.5 * size,
                 "network %d, of size %g, moved %g and is %g off", n, size, moved, apart);
 }
 
 static void training_follows_the_cpu(void **state) {
     (void)state;
     assert_ok(ggsd_graph_set_generate("community", 16, 0, &examples));
-    ggsd_model *on_cpu = train("cpu");
+    ggsd_model *on_cpu = train("cpu", GGSD_PRESET_DEFAULT);
     assert_int_equal(stand_in.launches, 0);
     stand_in.multiprocessors = 1; /* which asks for no larger batches than the CPU's */
-    trained = train("cuda");
+    trained = train("cuda", GGSD_PRESET_DEFAULT);
     assert_true(stand_in.launches > 0);
     for (network_id n = 0; n < NETWORKS; n++)
-        assert_trained_alike(trained, on_cpu, n);
+        assert_trained_alike(trained, on_cpu, n, 0.1);
     ggsd_model_free(on_cpu);
 }
 
@@ -113,9 +121,26 @@ static void samples_follow_the_cpu_in_any_memory(void **state) {
     ggsd_graph_set_free(cramped);
 }
 
+static void the_paper_preset_follows_the_cpu(void **state) {
+    (void)state;
+    stand_in.multiprocessors = 0; /* one would still ask for more than this predictor's batch */
+    ggsd_model_free(trained);
+    trained = train("cuda", GGSD_PRESET_PAPER);
+    ggsd_model *on_cpu = train("cpu", GGSD_PRESET_PAPER);
+    assert_trained_alike(trained, on_cpu, DENOISER, 0.1);
+    /* A bias before an instance norm has no gradient, so Adam moves it by rounding errors alone. */
+    assert_trained_alike(trained, on_cpu, PREDICTOR, 0.5);
+    ggsd_graph_set *found = draw(new_sampler("cuda")), *expected = draw(new_sampler("cpu"));
+    assert_mostly_same(found, expected);
+    ggsd_graph_set_free(found);
+    ggsd_graph_set_free(expected);
+    ggsd_model_free(on_cpu);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {TEST(training_follows_the_cpu),
-                                       TEST(samples_follow_the_cpu_in_any_memory)};
+                                       TEST(samples_follow_the_cpu_in_any_memory),
+                                       TEST(the_paper_preset_follows_the_cpu)};
     const int failed = cmocka_run_group_tests(tests, NULL, NULL);
     ggsd_model_free(trained);
     ggsd_graph_set_free(examples);

@@ -3,6 +3,8 @@
 #include "cpu/cpu.h"
 #include "model/file.h"
 
+static void *scratch;
+
 static int train_once(void **state) {
     ggsd_graph_set *graphs = awkward_graphs();
     random_stream random = random_start(1, RANDOM_DATASET, 0);
@@ -10,8 +12,10 @@ static int train_once(void **state) {
     add_random_graph(graphs, &random, 70, 0.05);
     *state = trained(graphs, training_for(6));
     ggsd_graph_set_free(graphs);
-    return 0;
+    return enter_scratch(&scratch);
 }
+
+static int clean_up(void **state) { return free_model(state) || leave_scratch(&scratch); }
 
 static void threads_batches_and_calls_change_no_sample(void **state) {
     for (size_t v = 0; cpu_variant(v); v++) {
@@ -64,8 +68,6 @@ static void impossible_options_are_refused(void **state) {
 }
 
 static void a_loaded_model_is_the_saved_one(void **state) {
-    void *scratch = NULL;
-    assert_int_equal(enter_scratch(&scratch), 0);
     ggsd_model *loaded = NULL;
     expect_ok(ggsd_model_save(*state, "model.h5"));
     expect_ok(ggsd_model_load("model.h5", &loaded));
@@ -82,7 +84,6 @@ static void a_loaded_model_is_the_saved_one(void **state) {
     ggsd_model_free(loaded);
     ggsd_graph_set_free(found);
     ggsd_graph_set_free(expected);
-    assert_int_equal(leave_scratch(&scratch), 0);
 }
 
 /* Loads a file with a right checksum, whose fields are those of `model`. */
@@ -90,9 +91,13 @@ static ggsd_status load_fields(ggsd_model model) {
     store *file = NULL;
     ggsd_model *loaded = NULL;
     expect_ok(store_new(GGSD_FILE_MODEL, MODEL_FORMAT_VERSION, &file));
-    for (const stored_field *f = model_fields; f < model_fields + model_field_count; f++)
-        expect_ok(
-            store_put(file, f->name, f->type, (store_shape){0}, (char *)&model + f->offset, 0));
+    if (model.preset != GGSD_PRESET_DEFAULT)
+        expect_ok(store_put(file, "preset", STORE_U32, (store_shape){0}, &model.preset, 0));
+    const field_list lists[] = {common_fields, preset_fields[PRESET]};
+    for (const field_list *list = lists; list < lists + COUNT_OF(lists); list++)
+        for (const stored_field *f = list->at; f < list->at + list->count; f++)
+            expect_ok(
+                store_put(file, f->name, f->type, (store_shape){0}, (char *)&model + f->offset, 0));
     expect_ok(store_write(file, "forged.h5"));
     store_free(file);
     const ggsd_status status = ggsd_model_load("forged.h5", &loaded);
@@ -101,18 +106,16 @@ static ggsd_status load_fields(ggsd_model model) {
 }
 
 static void a_file_with_impossible_settings_is_refused(void **state) {
-    void *scratch = NULL;
-    assert_int_equal(enter_scratch(&scratch), 0);
     const ggsd_model *good = *state;
-    ggsd_model bad[4] = {*good, *good, *good, *good};
+    ggsd_model bad[5] = {*good, *good, *good, *good, *good};
     bad[0].denoiser.k = 1000;
     bad[1].denoiser.heads = 3;
-    bad[2].decode.churn = NAN;
-    const char *const causes[] = {"k is out of range", "heads", "churn is out of range",
-                                  "size_counts"};
+    bad[2].predictor.edges_per_node = NAN;
+    bad[3].preset = 2;
+    const char *const causes[] = {"k is out of range", "heads", "edges_per_node is out of range",
+                                  "preset is out of range", "size_counts"};
     for (size_t i = 0; i < COUNT_OF(bad); i++)
         expect_failure(load_fields(bad[i]), GGSD_ERROR_FORMAT, causes[i]);
-    assert_int_equal(leave_scratch(&scratch), 0);
 }
 
 int main(void) {
@@ -123,5 +126,5 @@ int main(void) {
         cmocka_unit_test(a_loaded_model_is_the_saved_one),
         cmocka_unit_test(a_file_with_impossible_settings_is_refused),
     };
-    return cmocka_run_group_tests(tests, train_once, free_model);
+    return cmocka_run_group_tests(tests, train_once, clean_up);
 }

@@ -1,4 +1,4 @@
-/* What the tests of training and sampling share. */
+/* What the tests of training and sampling share. The build defines PRESET. */
 #ifndef GGSD_TESTS_MODEL_TESTING_H
 #define GGSD_TESTS_MODEL_TESTING_H
 
@@ -11,6 +11,12 @@ static inline ggsd_train_options training_for(uint64_t steps) {
     options.steps = steps;
     options.threads = 2;
     options.device = "cpu";
+    options.preset = PRESET;
+    if (PRESET == GGSD_PRESET_PAPER) {
+        options.k = 4;
+        options.width = 32;
+        options.depth = options.predictor_depth = 1;
+    }
     return options;
 }
 
@@ -29,7 +35,8 @@ static inline ggsd_sample_options quick_sampling(void) {
     ggsd_sample_options options;
     ggsd_sample_options_init(&options, sizeof options);
     options.device = "cpu";
-    options.denoiser_steps = options.predictor_steps = 3;
+    options.denoiser_steps = 3;
+    options.predictor_steps = PRESET == GGSD_PRESET_PAPER ? 1 : 3;
     return options;
 }
 
