@@ -78,6 +78,45 @@ GGSD_API size_t ggsd_graph_edge_count(const ggsd_graph *graph);
  * edges of two values each; too little room is GGSD_ERROR_ARGUMENT. */
 GGSD_API ggsd_status ggsd_graph_edges(const ggsd_graph *graph, uint32_t *ends, size_t capacity);
 
+/* A category for each node or for each edge: item i has the label names[codes[i]]. */
+typedef struct ggsd_labels {
+    const uint32_t *codes; /* NULL for no labels */
+    const char *const *names;
+    size_t name_count;
+} ggsd_labels;
+
+/* Named numbers: one row for each node, or a single row for the graph. */
+typedef struct ggsd_numbers {
+    const double *values;     /* rows of `count` finite numbers */
+    const char *const *names; /* one for each column, all different */
+    size_t count;             /* 0 for none */
+} ggsd_numbers;
+
+/* What a graph may carry beside its edges. Any part may be left empty. All text is UTF-8. */
+typedef struct ggsd_attributes {
+    size_t struct_size;
+    ggsd_labels node_labels;
+    ggsd_labels edge_labels;
+    ggsd_numbers node_features;
+    const char *class_name;        /* a category for the whole graph, or NULL */
+    ggsd_numbers properties;       /* of the whole graph */
+    const char *const *node_names; /* ids that files keep and models ignore, or NULL */
+} ggsd_attributes;
+
+GGSD_API void ggsd_attributes_init(ggsd_attributes *attributes, size_t struct_size);
+
+/* ggsd_graph_new with a copy of `attributes`, whose edge labels follow `ends`. A repeated edge
+ * keeps its first label. A code with no name, a number that is not finite, or text that is not
+ * UTF-8 is GGSD_ERROR_ARGUMENT. Its time does not depend on the names that go unused. */
+GGSD_API ggsd_status ggsd_graph_new_attributed(size_t nodes, const uint32_t *ends, size_t edges,
+                                               const ggsd_attributes *attributes,
+                                               ggsd_graph **graph);
+
+/* Lives as long as the graph, and is NULL only for NULL. Edge labels follow ggsd_graph_edges, and
+ * a graph with no edges has none. Label names are the distinct ones that this graph uses, in strcmp
+ * order, so compare graphs by name and not by code. */
+GGSD_API const ggsd_attributes *ggsd_graph_attributes(const ggsd_graph *graph);
+
 /* An ordered collection that owns its graphs. */
 typedef struct ggsd_graph_set ggsd_graph_set;
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* The header and both arrays share one block, which free() releases. */
+/* The header and both arrays share one block. */
 static ggsd_graph *graph_allocate(size_t nodes, size_t edges) {
     const size_t header = sizeof(ggsd_graph) / sizeof(uint32_t);
     ggsd_graph *graph = memory_new(header + nodes + 1 + 2 * edges, sizeof(uint32_t));
@@ -13,6 +13,7 @@ static ggsd_graph *graph_allocate(size_t nodes, size_t edges) {
         graph->edges = edges;
         graph->start = (uint32_t *)(graph + 1);
         graph->neighbours = graph->start + nodes + 1;
+        graph->attributes = &GRAPH_NO_ATTRIBUTES;
     }
     return graph;
 }
@@ -93,7 +94,25 @@ ggsd_status graph_copy(const ggsd_graph *graph, ggsd_graph **copy) {
         return FAIL_MEMORY();
     memcpy((*copy)->start, graph->start, (graph->nodes + 1) * sizeof *graph->start);
     memcpy((*copy)->neighbours, graph->neighbours, 2 * graph->edges * sizeof *graph->neighbours);
-    return GGSD_OK;
+    if (graph_is_plain(graph) || graph_attach_copy(*copy, graph->attributes) == GGSD_OK)
+        return GGSD_OK;
+    ggsd_graph_free(*copy);
+    *copy = NULL;
+    return GGSD_ERROR_MEMORY;
+}
+
+uint32_t graph_find_edge(const ggsd_graph *graph, uint32_t node, uint32_t other) {
+    uint32_t low = graph->start[node], high = graph->start[node + 1];
+    while (low < high) {
+        const uint32_t middle = low + (high - low) / 2;
+        if (graph->neighbours[middle] == other)
+            return middle;
+        if (graph->neighbours[middle] < other)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return GRAPH_NO_EDGE;
 }
 
 ggsd_status graph_select(const ggsd_graph *graph, const uint32_t *nodes, size_t count,
@@ -138,7 +157,11 @@ size_t graph_reach(const ggsd_graph *graph, uint32_t from, bool *seen, uint32_t 
     return count;
 }
 
-void ggsd_graph_free(ggsd_graph *graph) { free(graph); }
+void ggsd_graph_free(ggsd_graph *graph) {
+    if (graph && !graph_is_plain(graph))
+        free((void *)graph->attributes);
+    free(graph);
+}
 
 size_t ggsd_graph_node_count(const ggsd_graph *graph) { return graph ? graph->nodes : 0; }
 

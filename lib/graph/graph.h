@@ -13,7 +13,11 @@ struct ggsd_graph {
     size_t nodes, edges;
     uint32_t *start;
     uint32_t *neighbours;
+    const ggsd_attributes *attributes; /* &GRAPH_NO_ATTRIBUTES, or a block that the graph owns */
+    const uint32_t *neighbour_labels;  /* the edge label's code beside each neighbour, or NULL */
 };
+
+extern const ggsd_attributes GRAPH_NO_ATTRIBUTES;
 
 struct ggsd_graph_set {
     ggsd_graph **graphs;
@@ -24,14 +28,30 @@ static inline uint32_t graph_degree(const ggsd_graph *graph, size_t node) {
     return graph->start[node + 1] - graph->start[node];
 }
 
+static inline bool graph_is_plain(const ggsd_graph *graph) {
+    return graph->attributes == &GRAPH_NO_ATTRIBUTES;
+}
+
+/* Where `other` stands in `neighbours` among those of `node`, or GRAPH_NO_EDGE. O(log degree). */
+#define GRAPH_NO_EDGE UINT32_MAX
+uint32_t graph_find_edge(const ggsd_graph *graph, uint32_t node, uint32_t other);
+
 ggsd_status graph_copy(const ggsd_graph *graph, ggsd_graph **copy);
 
-/* The subgraph on `count` nodes that make up whole components, with nodes[i] renamed to i. `place`
- * is scratch, with room for all the graph's nodes. */
+/* Gives a graph that nobody shares yet a checked copy of `attributes`, which may point into those
+ * that it replaces. Edge labels follow ggsd_graph_edges. A failure changes nothing. */
+ggsd_status graph_attach(ggsd_graph *graph, const ggsd_attributes *attributes);
+
+/* The same with no checks, for the attributes of a graph with the same edges. */
+ggsd_status graph_attach_copy(ggsd_graph *graph, const ggsd_attributes *attributes);
+
+/* The plain subgraph on `count` nodes that make up whole components, with nodes[i] renamed to i.
+ * `place` is scratch, with room for all the graph's nodes. */
 ggsd_status graph_select(const ggsd_graph *graph, const uint32_t *nodes, size_t count,
                          uint32_t *place, ggsd_graph **selected);
 
-/* A total order, in which only graphs with the same nodes and edges are equal. */
+/* A total order, in which only graphs with the same nodes and edges are equal. It ignores
+ * attributes. */
 int graph_compare(const ggsd_graph *first, const ggsd_graph *second);
 
 /* Lists and marks the nodes of `from`'s component, which is not yet `seen`. Gives their number. */

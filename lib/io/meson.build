@@ -1,7 +1,4 @@
-lib_dependencies += [
-  dependency('hdf5', version: '>= 1.10.5', method: 'pkg-config', include_type: 'system'),
-  dependency('libxxhash', version: '>= 0.8'),
-]
+lib_dependencies += dependency('hdf5', version: '>= 1.10.5', method: 'pkg-config', include_type: 'system')
 lib_sources += files('file.c', 'identify.c', 'seal.c', 'spectra.c', 'store.c')
 
 subdir('formats')

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { GROWTH_BYTES = 1 << 20, NAME_BYTES = 256 };
+enum { GROWTH_BYTES = 1 << 20, NAME_BYTES = 256, SMALLEST_ELEMENT = 4 };
 
 static const size_t MOST_BYTES = MIN(1ULL << 34, SIZE_MAX / 2);
 
@@ -43,6 +43,9 @@ static pthread_mutex_t hdf5_lock = PTHREAD_MUTEX_INITIALIZER;
 #define FAIL_ENTRY(file, name, problem)                                                            \
     FAIL(GGSD_ERROR_FORMAT, "%s: the entry %s %s", (file)->path, (name), (problem))
 
+#define FAIL_TOO_LARGE()                                                                           \
+    FAIL(GGSD_ERROR_LIMIT, "the file would pass the limit of %zu bytes", MOST_BYTES)
+
 /* HDF5 refuses a failed call's identifier as an argument, so a chain of calls needs one check, at
  * its end, and then releases whatever it got. */
 static void release(hid_t id) {
@@ -62,6 +65,16 @@ static element_type element_type_of(store_type type) {
         [STORE_U32] = {H5T_STD_U32LE, H5T_NATIVE_UINT32, "is not of type uint32"},
         [STORE_U64] = {H5T_STD_U64LE, H5T_NATIVE_UINT64, "is not of type uint64"}};
     return types[type];
+}
+
+/* Strings in `width` bytes each. Release `on_disk`. */
+static element_type text_type_new(size_t width) {
+    hid_t text = H5Tcopy(H5T_C_S1);
+    if (H5Tset_size(text, width) < 0 || H5Tset_cset(text, H5T_CSET_UTF8) < 0) {
+        release(text);
+        text = H5I_INVALID_HID;
+    }
+    return (element_type){text, text, "is not a list of fixed-length UTF-8 strings"};
 }
 
 static bool is_empty(store_shape shape) {
@@ -186,12 +199,11 @@ static void create_groups(const store *file, const char *name) {
     }
 }
 
-static ggsd_status put_entry(store *file, const char *name, store_type type, store_shape shape,
+static ggsd_status put_entry(store *file, const char *name, element_type element, store_shape shape,
                              const void *data, size_t stride) {
     create_groups(file, name);
     if (H5Lexists(file->file, name, H5P_DEFAULT) > 0)
         return FAIL(GGSD_ERROR_ARGUMENT, "the entry %s is written twice", name);
-    const element_type element = element_type_of(type);
     const hid_t space = space_of(shape), memory = memory_space_of(shape, stride);
     const hid_t entry = H5Dcreate2(file->file, name, element.on_disk, space, H5P_DEFAULT,
                                    file->entry_creation, H5P_DEFAULT);
@@ -207,7 +219,29 @@ static ggsd_status put_entry(store *file, const char *name, store_type type, sto
 ggsd_status store_put(store *file, const char *name, store_type type, store_shape shape,
                       const void *data, size_t stride) {
     ggsd_status status = GGSD_OK;
-    WITH_HDF5(status = put_entry(file, name, type, shape, data, stride));
+    WITH_HDF5(status = put_entry(file, name, element_type_of(type), shape, data, stride));
+    return status;
+}
+
+ggsd_status store_put_strings(store *file, const char *name, const char *const *strings,
+                              size_t count) {
+    size_t width = SMALLEST_ELEMENT;
+    for (size_t i = 0; i < count; i++)
+        width = MAX(width, strlen(strings[i]) + 1);
+    if (count > MOST_BYTES / width)
+        return FAIL_TOO_LARGE();
+    char *padded = memory_new(count, width);
+    if (!padded)
+        return FAIL_MEMORY();
+    for (size_t i = 0; i < count; i++)
+        memcpy(padded + i * width, strings[i], strlen(strings[i]) + 1);
+    ggsd_status status = GGSD_OK;
+    WITH_HDF5({
+        const element_type text = text_type_new(width);
+        status = put_entry(file, name, text, (store_shape){1, {count, 0}}, padded, 0);
+        release(text.on_disk);
+    });
+    free(padded);
     return status;
 }
 
@@ -219,7 +253,7 @@ static ggsd_status copy_image(const store *file, char **bytes, size_t *size) {
         return FAIL_MEMORY();
     *size = SEAL_BYTES + (size_t)image;
     if (*size > MOST_BYTES)
-        return FAIL(GGSD_ERROR_LIMIT, "the file would pass the limit of %zu bytes", MOST_BYTES);
+        return FAIL_TOO_LARGE();
     *bytes = NEW(char, *size);
     if (!*bytes || H5Fget_file_image(file->file, *bytes + SEAL_BYTES, (size_t)image) != image)
         return FAIL_MEMORY();
@@ -342,7 +376,7 @@ static ggsd_status read_shape(const store *file, const char *name, hid_t entry,
     if (rank < 0 || rank > 2)
         return FAIL_ENTRY(file, name, "is not a scalar, a vector or a matrix");
     /* Callers allocate by the shape, so it may claim no more than the file can hold. */
-    const hsize_t most = file->size / sizeof(float);
+    const hsize_t most = file->size / SMALLEST_ELEMENT;
     if (size[0] > MOST_BYTES || size[1] > MOST_BYTES || (size[0] && size[1] > most / size[0]))
         return FAIL_ENTRY(file, name, "is larger than the file");
     *shape = (store_shape){rank, {rank > 0 ? size[0] : 0, rank > 1 ? size[1] : 0}};
@@ -368,8 +402,8 @@ static const char *shape_text(store_shape shape, char *text) {
     return shape.rank ? text : "[]";
 }
 
-static ggsd_status read_entry(const store *file, const char *name, hid_t entry, store_type type,
-                              store_shape shape, void *data, size_t stride) {
+static ggsd_status read_entry(const store *file, const char *name, hid_t entry,
+                              element_type element, store_shape shape, void *data, size_t stride) {
     store_shape found;
     TRY(read_shape(file, name, entry, &found));
     if (found.rank != shape.rank ||
@@ -378,7 +412,6 @@ static ggsd_status read_entry(const store *file, const char *name, hid_t entry, 
         return FAIL(GGSD_ERROR_FORMAT, "%s: the entry %s has the shape %s, not %s", file->path,
                     name, shape_text(found, texts[0]), shape_text(shape, texts[1]));
     }
-    const element_type element = element_type_of(type);
     const hid_t stored = H5Dget_type(entry);
     const bool same_type = H5Tequal(stored, element.on_disk) > 0;
     release(stored);
@@ -398,8 +431,50 @@ ggsd_status store_get(store *file, const char *name, store_type type, store_shap
     ggsd_status status = GGSD_OK;
     WITH_HDF5({
         const hid_t entry = H5Dopen2(file->file, name, file->entry_access);
-        status = read_entry(file, name, entry, type, shape, data, stride);
+        status = read_entry(file, name, entry, element_type_of(type), shape, data, stride);
         release(entry);
     });
+    return status;
+}
+
+static ggsd_status read_strings(const store *file, const char *name, hid_t entry,
+                                const char ***strings, size_t *count) {
+    store_shape shape;
+    TRY(read_shape(file, name, entry, &shape));
+    const hid_t stored = H5Dget_type(entry);
+    const size_t width = H5Tget_size(stored), length = shape.size[0];
+    release(stored);
+    if (!width || length > file->size / width)
+        return FAIL_ENTRY(file, name, "is larger than the file");
+    if (!(*strings = (const char **)memory_new(length, sizeof **strings + width)))
+        return FAIL_MEMORY();
+    char *padded = (char *)(*strings + length);
+    const element_type text = text_type_new(width);
+    const ggsd_status status =
+        read_entry(file, name, entry, text, (store_shape){1, {length, 0}}, padded, 0);
+    release(text.on_disk);
+    TRY(status);
+    for (size_t i = 0; i < length; i++, padded += width) {
+        if (padded[width - 1])
+            return FAIL_ENTRY(file, name, "has a string with no end");
+        (*strings)[i] = padded;
+    }
+    *count = length;
+    return GGSD_OK;
+}
+
+ggsd_status store_get_strings(store *file, const char *name, const char ***strings, size_t *count) {
+    *strings = NULL;
+    *count = 0;
+    ggsd_status status = GGSD_OK;
+    WITH_HDF5({
+        const hid_t entry = H5Dopen2(file->file, name, file->entry_access);
+        status = read_strings(file, name, entry, strings, count);
+        release(entry);
+    });
+    if (status != GGSD_OK) {
+        free((void *)*strings);
+        *strings = NULL;
+    }
     return status;
 }

@@ -24,6 +24,10 @@ ggsd_status store_new(ggsd_file_kind kind, uint32_t version, store **file);
 ggsd_status store_put(store *file, const char *name, store_type type, store_shape shape,
                       const void *data, size_t stride);
 
+/* A vector of UTF-8 strings, each padded to the length of the longest. */
+ggsd_status store_put_strings(store *file, const char *name, const char *const *strings,
+                              size_t count);
+
 /* Replaces `path` atomically. */
 ggsd_status store_write(store *file, const char *path);
 
@@ -37,6 +41,9 @@ ggsd_status store_shape_of(store *file, const char *name, store_shape *shape);
 /* A missing entry, or one of another type or shape, is GGSD_ERROR_FORMAT, naming file and entry. */
 ggsd_status store_get(store *file, const char *name, store_type type, store_shape shape, void *data,
                       size_t stride);
+
+/* The list and its text are one block, to free(). A failure gives NULL and 0. */
+ggsd_status store_get_strings(store *file, const char *name, const char ***strings, size_t *count);
 
 void store_free(store *file);
 

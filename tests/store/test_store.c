@@ -87,6 +87,32 @@ static void a_model_sized_file_is_compact_and_repeatable(void **state) {
     free(b.bytes);
 }
 
+static void strings_come_back(void **state) {
+    (void)state;
+    const char *const given[] = {"", "Fe+2", "größer"}, **found = NULL;
+    const uint64_t number = 1;
+    size_t count = 0;
+    store *file = NULL;
+    expect_ok(store_new(GGSD_FILE_MODEL, 1, &file));
+    expect_ok(store_put_strings(file, "a/names", given, 3));
+    expect_ok(store_put_strings(file, "none", NULL, 0));
+    expect_ok(store_put(file, "number", STORE_U64, (store_shape){1, {1}}, &number, 0));
+    expect_ok(store_write(file, "a.h5"));
+    store_free(file);
+    expect_ok(store_read("a.h5", GGSD_FILE_MODEL, 1, &file));
+    expect_ok(store_get_strings(file, "a/names", &found, &count));
+    assert_int_equal(count, 3);
+    for (size_t i = 0; i < COUNT_OF(given); i++)
+        assert_string_equal(found[i], given[i]);
+    free((void *)found);
+    expect_ok(store_get_strings(file, "none", &found, &count));
+    assert_int_equal(count, 0);
+    free((void *)found);
+    expect_failure(store_get_strings(file, "number", &found, &count), GGSD_ERROR_FORMAT, "strings");
+    expect_failure(store_get_strings(file, "other", &found, &count), GGSD_ERROR_FORMAT, "missing");
+    store_free(file);
+}
+
 static void entries_keep_their_type_and_shape(void **state) {
     (void)state;
     const uint64_t big = UINT64_MAX - 1;
@@ -317,6 +343,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(a_model_sized_file_is_compact_and_repeatable),
         SCRATCH_TEST(entries_keep_their_type_and_shape),
+        SCRATCH_TEST(strings_come_back),
         SCRATCH_TEST(each_kind_of_bad_file_has_its_message),
         SCRATCH_TEST(a_sealed_file_cannot_reach_outside_itself),
         SCRATCH_TEST(the_hosts_error_handler_is_silent_and_kept),
