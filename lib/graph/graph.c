@@ -157,6 +157,17 @@ size_t graph_reach(const ggsd_graph *graph, uint32_t from, bool *seen, uint32_t 
     return count;
 }
 
+ggsd_status graph_test_connected(const ggsd_graph *graph, bool *connected) {
+    bool *seen = NEW(bool, graph->nodes);
+    uint32_t *found = NEW(uint32_t, graph->nodes);
+    const ggsd_status status = seen && found ? GGSD_OK : FAIL_MEMORY();
+    *connected =
+        status == GGSD_OK && graph->nodes && graph_reach(graph, 0, seen, found) == graph->nodes;
+    free(seen);
+    free(found);
+    return status;
+}
+
 void ggsd_graph_free(ggsd_graph *graph) {
     if (graph && !graph_is_plain(graph))
         free((void *)graph->attributes);

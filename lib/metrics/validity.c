@@ -2,8 +2,8 @@
 
 #include "core/memory.h"
 #include "graph/families.h"
+#include "graph/planarity.h"
 #include "metrics/block_model.h"
-#include "metrics/planarity.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,25 +14,14 @@ typedef struct {
     bool *valid;
 } validity_job;
 
-static ggsd_status test_connected(const ggsd_graph *graph, bool *connected) {
-    bool *seen = NEW(bool, graph->nodes);
-    uint32_t *found = NEW(uint32_t, graph->nodes);
-    const ggsd_status status = seen && found ? GGSD_OK : FAIL_MEMORY();
-    *connected =
-        status == GGSD_OK && graph->nodes && graph_reach(graph, 0, seen, found) == graph->nodes;
-    free(seen);
-    free(found);
-    return status;
-}
-
 static ggsd_status test_planar(const ggsd_graph *graph, bool *valid) {
-    TRY(test_connected(graph, valid));
+    TRY(graph_test_connected(graph, valid));
     return *valid ? planarity_test(graph, valid) : GGSD_OK;
 }
 
 static ggsd_status test_tree(const ggsd_graph *graph, bool *valid) {
     *valid = false;
-    return graph->edges + 1 == graph->nodes ? test_connected(graph, valid) : GGSD_OK;
+    return graph->edges + 1 == graph->nodes ? graph_test_connected(graph, valid) : GGSD_OK;
 }
 
 /* The p-value of the protocol's Wald statistic, which is chi-squared with one degree of freedom. */

@@ -1,5 +1,5 @@
 /* Keeps the Edge Addition Planarity Suite's many macros out of the other files. */
-#include "metrics/planarity.h"
+#include "graph/planarity.h"
 
 #include <planarity/graph.h>
 

@@ -1,5 +1,5 @@
-#ifndef GGSD_METRICS_PLANARITY_H
-#define GGSD_METRICS_PLANARITY_H
+#ifndef GGSD_GRAPH_PLANARITY_H
+#define GGSD_GRAPH_PLANARITY_H
 
 #include "graph/graph.h"
 
