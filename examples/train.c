@@ -22,7 +22,7 @@ int main(int argc, char **argv) {
     ggsd_graph_set *graphs = NULL;
     ggsd_model *model = NULL;
     const int failed = ggsd_file_check_output(argv[2], GGSD_FILE_MODEL) != GGSD_OK ||
-                       ggsd_graph_set_read(argv[1], &graphs) != GGSD_OK ||
+                       ggsd_graph_set_read(argv[1], NULL, &graphs) != GGSD_OK ||
                        ggsd_model_train(graphs, &options, &model) != GGSD_OK ||
                        ggsd_model_save(model, argv[2]) != GGSD_OK;
     fprintf(stderr, "\n%s\n", failed ? ggsd_last_error() : "saved");

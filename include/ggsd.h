@@ -152,11 +152,70 @@ GGSD_API ggsd_status ggsd_file_identify(const char *path, ggsd_file_kind *kind);
  * Changes nothing. */
 GGSD_API ggsd_status ggsd_file_check_output(const char *path, ggsd_file_kind kind);
 
-/* Reads graph6 (.g6) or sparse6 (.s6). GGSD_ERROR_FORMAT names the line and the cause. */
-GGSD_API ggsd_status ggsd_graph_set_read(const char *path, ggsd_graph_set **set);
+/* The largest graph file that is read or written, once it is unpacked. */
+#define GGSD_MAX_FILE_BYTES (1U << 30)
 
-/* Writes the format that the extension names, replacing `path` atomically. */
-GGSD_API ggsd_status ggsd_graph_set_write(const ggsd_graph_set *set, const char *path);
+/* What a set of graphs may have that not every format can hold. */
+typedef enum ggsd_content {
+    GGSD_CONTENT_NODE_LABELS = 1,
+    GGSD_CONTENT_EDGE_LABELS = 2,
+    GGSD_CONTENT_NODE_FEATURES = 4,
+    GGSD_CONTENT_CLASSES = 8,
+    GGSD_CONTENT_PROPERTIES = 16,
+    GGSD_CONTENT_NODE_NAMES = 32,
+    GGSD_CONTENT_ATTRIBUTES = 63, /* all of the above */
+    GGSD_CONTENT_SEVERAL_GRAPHS = 64,
+    GGSD_CONTENT_ISOLATED_NODES = 128 /* or a graph with no nodes */
+} ggsd_content;
+
+/* The ggsd_content bits that any of its graphs has. 0 for NULL. O(nodes). */
+GGSD_API uint32_t ggsd_graph_set_contents(const ggsd_graph_set *set);
+
+typedef struct ggsd_file_options {
+    size_t struct_size;
+    /* Overrides the extension, and is spelled like one: "csv", "graphml.gz". */
+    const char *format;
+    ggsd_notice_fn notice; /* hears what was changed or left out */
+    void *user;
+    /* Reading: the attributes or columns to take for each part of ggsd_attributes, by their names
+     * in the file. NULL lets the library choose. Commas part the names in the two lists. */
+    const char *node_labels;
+    const char *edge_labels;
+    const char *node_features; /* a list */
+    const char *classes;
+    const char *properties; /* a list */
+    uint32_t drop;          /* the GGSD_CONTENT_ATTRIBUTES bits to leave out on purpose */
+} ggsd_file_options;
+
+GGSD_API void ggsd_file_options_init(ggsd_file_options *options, size_t struct_size);
+
+/* Reads a file, a pipe or a folder, in any format of docs/graph-files.md. With no format and no
+ * extension, the content tells. Directions, weights, repeated edges and self-loops are dropped with
+ * a notice. GGSD_ERROR_FORMAT names the file, the line and the cause. */
+GGSD_API ggsd_status ggsd_graph_set_read(const char *path, const ggsd_file_options *options,
+                                         ggsd_graph_set **set);
+
+/* The same from memory. */
+GGSD_API ggsd_status ggsd_graph_set_parse(const void *bytes, size_t size,
+                                          const ggsd_file_options *options, ggsd_graph_set **set);
+
+/* Replaces `path` atomically. A format that cannot hold the set is GGSD_ERROR_ARGUMENT, and the
+ * message names one that can. Only node names are dropped instead, with a notice. */
+GGSD_API ggsd_status ggsd_graph_set_write(const ggsd_graph_set *set, const char *path,
+                                          const ggsd_file_options *options);
+
+/* The same to memory: `size` bytes and then a NUL, for ggsd_bytes_free. With no format, it is
+ * graph6, or GraphML for graphs with attributes. */
+GGSD_API ggsd_status ggsd_graph_set_print(const ggsd_graph_set *set,
+                                          const ggsd_file_options *options, char **bytes,
+                                          size_t *size);
+GGSD_API void ggsd_bytes_free(char *bytes);
+
+/* Checks that graphs with these ggsd_content bits could be written to `path`, or printed if it is
+ * NULL, so that a long job can fail first. Changes nothing. */
+GGSD_API ggsd_status ggsd_file_check_graph_output(const char *path,
+                                                  const ggsd_file_options *options,
+                                                  uint32_t contents);
 
 /* ---- Spectra --------------------------------------------------------------------------------- */
 

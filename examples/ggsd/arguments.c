@@ -9,7 +9,7 @@
 
 #define MISUSE(...) COMPLAIN(GGSD_ERROR_ARGUMENT, __VA_ARGS__)
 
-enum { MOST_ARGUMENTS = 32, HELP_COLUMN = 31 };
+enum { MOST_ARGUMENTS = 64, HELP_COLUMN = 31 };
 
 static bool is_option(const char *word) { return word[0] == '-' && word[1]; }
 

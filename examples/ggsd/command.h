@@ -28,7 +28,7 @@ typedef struct {
 } command;
 
 extern const command train_command, sample_command, score_command, info_command, encode_command,
-    dataset_command;
+    convert_command, dataset_command;
 
 /* Fills the command's variables from `words`, which ends with NULL. */
 ggsd_status arguments_parse(const command *chosen, char **words);

@@ -1,5 +1,6 @@
 #include "conditions.h"
 
+#include "graph_files.h"
 #include "output.h"
 
 #include <ctype.h>
@@ -58,15 +59,15 @@ ggsd_status conditions_read(const condition_arguments *given, conditions *held,
             GGSD_ERROR_ARGUMENT,
             "--eigenvectors takes a count such as 3, or a choice such as 1,3 or 2-4, not '%s'",
             given->eigenvectors);
-    ggsd_status status = given->like ? ggsd_graph_set_read(given->like, &held->like) : GGSD_OK;
-    if (status == GGSD_OK && given->keep)
-        status = ggsd_graph_set_read(given->keep, &held->keep);
+    ggsd_status status = read_graphs(given->like, &held->like);
+    if (status == GGSD_OK)
+        status = read_graphs(given->keep, &held->keep);
     options->like = held->like;
     options->like_eigenvalues = given->eigenvalues;
     options->like_eigenvectors = held->eigenvectors;
     options->eigenvalues = given->eigenvalue_list ? held->eigenvalues : NULL;
     options->keep = held->keep;
-    return reported(status);
+    return status;
 }
 
 void conditions_clear(conditions *held) {

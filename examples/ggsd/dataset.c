@@ -1,4 +1,5 @@
 #include "command.h"
+#include "graph_files.h"
 #include "output.h"
 
 static struct {
@@ -12,18 +13,20 @@ static const argument ARGUMENTS[] = {
     COUNT_ARGUMENT(given.count),
     OUTPUT_ARGUMENT(given.output, "OUT", "the extension picks the format"),
     SEED_ARGUMENT(given.seed),
+    WRITE_ARGUMENT,
     {0},
 };
 
 static ggsd_status run_dataset(void) {
     ggsd_graph_set *graphs = NULL;
-    ggsd_status status = ggsd_file_check_output(given.output, GGSD_FILE_GRAPHS);
+    const uint32_t contents = given.count > 1 ? GGSD_CONTENT_SEVERAL_GRAPHS : 0;
+    ggsd_status status = check_graph_output(given.output, contents, NULL, NULL);
     if (status == GGSD_OK)
-        status = ggsd_graph_set_generate(given.family, given.count, given.seed, &graphs);
+        status = reported(ggsd_graph_set_generate(given.family, given.count, given.seed, &graphs));
     if (status == GGSD_OK)
-        status = ggsd_graph_set_write(graphs, given.output);
+        status = write_graphs(graphs, given.output);
     ggsd_graph_set_free(graphs);
-    return reported(status);
+    return status;
 }
 
 const command dataset_command = {"dataset", "Generate graphs of a benchmark family",

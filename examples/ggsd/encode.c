@@ -1,4 +1,5 @@
 #include "command.h"
+#include "graph_files.h"
 #include "output.h"
 
 static struct {
@@ -12,6 +13,7 @@ static const argument ARGUMENTS[] = {
     K_ARGUMENT(given.k, "eigenpairs for each graph (default 6)"),
     END_ARGUMENT(given.end),
     THREADS_ARGUMENT(given.threads),
+    READ_ARGUMENTS,
     {0},
 };
 
@@ -21,14 +23,14 @@ static ggsd_status run_encode(void) {
         return status;
     ggsd_graph_set *graphs = NULL;
     ggsd_spectra *spectra = NULL;
-    status = ggsd_graph_set_read(given.data, &graphs);
+    status = read_graphs(given.data, &graphs);
     if (status == GGSD_OK)
-        status = ggsd_spectra_encode(graphs, given.end, given.k, given.threads, &spectra);
+        status = reported(ggsd_spectra_encode(graphs, given.end, given.k, given.threads, &spectra));
     if (status == GGSD_OK)
-        status = ggsd_spectra_write(spectra, given.output);
+        status = reported(ggsd_spectra_write(spectra, given.output));
     ggsd_spectra_free(spectra);
     ggsd_graph_set_free(graphs);
-    return reported(status);
+    return status;
 }
 
 const command encode_command = {"encode", "Write each graph's Laplacian eigenpairs to HDF5",

@@ -1,4 +1,5 @@
 #include "command.h"
+#include "graph_files.h"
 #include "output.h"
 
 #include <stdio.h>
@@ -14,6 +15,7 @@ static const argument ARGUMENTS[] = {
     {"FILE", .help = "graphs, spectra, a model or a checkpoint", .required = true,
      .text = &given.file},
     JSON_ARGUMENT(given.json),
+    READ_ARGUMENTS,
     {0},
 };
 
@@ -45,7 +47,7 @@ static ggsd_status print_facts(json_t *facts) {
 
 static ggsd_status describe_graphs(void) {
     ggsd_graph_set *set = NULL;
-    const ggsd_status status = reported(ggsd_graph_set_read(given.file, &set));
+    const ggsd_status status = read_graphs(given.file, &set);
     if (status != GGSD_OK)
         return status;
     const json_int_t graphs = (json_int_t)ggsd_graph_set_count(set);
@@ -98,6 +100,8 @@ static ggsd_status describe_model(void) {
 
 static ggsd_status run_info(void) {
     ggsd_file_kind kind = GGSD_FILE_GRAPHS;
+    if (is_standard_stream(given.file))
+        return describe_graphs();
     const ggsd_status status = reported(ggsd_file_identify(given.file, &kind));
     if (status != GGSD_OK)
         return status;

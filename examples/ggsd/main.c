@@ -9,13 +9,9 @@
 
 enum { EXIT_MISUSE = 2 };
 
-static const command *const COMMANDS[] = {&train_command,
-                                          &sample_command,
-                                          &score_command,
-                                          &info_command,
-                                          &encode_command,
-                                          &dataset_command,
-                                          NULL};
+static const command *const COMMANDS[] = {
+    &train_command,   &sample_command, &score_command,   &info_command,
+    &convert_command, &encode_command, &dataset_command, NULL};
 
 static void print_overview(FILE *stream) {
     fputs("Usage: ggsd COMMAND [ARGUMENTS]\n\n"

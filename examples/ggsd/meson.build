@@ -7,7 +7,8 @@ endforeach
 ggsd_command = executable(
   'ggsd',
   'arguments.c', 'blas_threads.c', 'conditions.c', 'main.c', 'output.c', 'progress.c', 'values.c',
-  'dataset.c', 'encode.c', 'info.c', 'sample.c', 'score.c', 'train.c',
+  'graph_files.c',
+  'convert.c', 'dataset.c', 'encode.c', 'info.c', 'sample.c', 'score.c', 'train.c',
   dependencies: [ggsd_dep, dependency('jansson'), cc.find_library('m')],
   install: true,
   install_rpath: to_prefix / get_option('libdir'),

@@ -1,5 +1,6 @@
 #include "command.h"
 #include "conditions.h"
+#include "graph_files.h"
 #include "output.h"
 
 static struct {
@@ -42,6 +43,8 @@ static const argument ARGUMENTS[] = {
     SEED_ARGUMENT(given.seed),
     THREADS_ARGUMENT(given.threads),
     DEVICE_ARGUMENT(given.device),
+    WRITE_ARGUMENT,
+    DROP_ARGUMENT,
     {0},
 };
 
@@ -76,18 +79,21 @@ static ggsd_status draw(const ggsd_model *model, ggsd_graph_set *graphs, ggsd_sp
     return status;
 }
 
-static ggsd_status check_against_inputs(const char *path, ggsd_file_kind kind,
-                                        const char *other_output) {
-    const ggsd_status status = check_output(path, kind, given.model, other_output);
-    return status == GGSD_OK
-               ? check_output(path, kind, given.conditions.like, given.conditions.keep)
-               : status;
+static ggsd_status check_outputs(void) {
+    const condition_arguments *inputs = &given.conditions;
+    const uint32_t contents = given.count > 1 ? GGSD_CONTENT_SEVERAL_GRAPHS : 0;
+    ggsd_status status = check_not_input(given.output, inputs->like, inputs->keep);
+    if (status == GGSD_OK)
+        status = check_graph_output(given.output, contents, given.model, NULL);
+    if (status == GGSD_OK && given.spectra)
+        status = check_not_input(given.spectra, inputs->like, inputs->keep);
+    if (status == GGSD_OK && given.spectra)
+        status = check_output(given.spectra, GGSD_FILE_SPECTRA, given.model, given.output);
+    return status;
 }
 
 static ggsd_status run_sample(void) {
-    ggsd_status status = check_against_inputs(given.output, GGSD_FILE_GRAPHS, NULL);
-    if (status == GGSD_OK && given.spectra)
-        status = check_against_inputs(given.spectra, GGSD_FILE_SPECTRA, given.output);
+    ggsd_status status = check_outputs();
     if (status != GGSD_OK)
         return status;
     ggsd_model *model = NULL;
@@ -99,7 +105,7 @@ static ggsd_status run_sample(void) {
     if (status == GGSD_OK)
         status = draw(model, graphs, &spectra);
     if (status == GGSD_OK)
-        status = reported(ggsd_graph_set_write(graphs, given.output));
+        status = write_graphs(graphs, given.output);
     if (status == GGSD_OK && spectra)
         status = reported(ggsd_spectra_write(spectra, given.spectra));
     ggsd_spectra_free(spectra);

@@ -1,4 +1,5 @@
 #include "command.h"
+#include "graph_files.h"
 #include "output.h"
 
 #include <math.h>
@@ -27,6 +28,7 @@ static const argument ARGUMENTS[] = {
      .flag = &given.classifier},
     JSON_ARGUMENT(given.json),
     THREADS_ARGUMENT(given.threads),
+    READ_ARGUMENTS,
     {0},
 };
 
@@ -91,14 +93,14 @@ static ggsd_status print_scores(const ggsd_scores *scores) {
 
 static ggsd_status run_score(void) {
     ggsd_graph_set *generated = NULL, *reference = NULL, *train = NULL;
-    ggsd_status status = ggsd_graph_set_read(given.generated, &generated);
+    ggsd_status status = read_graphs(given.generated, &generated);
     if (status == GGSD_OK)
-        status = ggsd_graph_set_read(given.reference, &reference);
-    if (status == GGSD_OK && given.train)
-        status = ggsd_graph_set_read(given.train, &train);
+        status = read_graphs(given.reference, &reference);
+    if (status == GGSD_OK)
+        status = read_graphs(given.train, &train);
     ggsd_spectra *spectra = NULL;
     if (status == GGSD_OK && given.spectra)
-        status = ggsd_spectra_read(given.spectra, &spectra);
+        status = reported(ggsd_spectra_read(given.spectra, &spectra));
 
     ggsd_score_options options;
     ggsd_score_options_init(&options, sizeof options);
@@ -109,8 +111,8 @@ static ggsd_status run_score(void) {
     options.threads = given.threads;
     ggsd_scores *scores = NULL;
     if (status == GGSD_OK)
-        status = ggsd_scores_new(generated, reference, &options, &scores);
-    if (reported(status) == GGSD_OK)
+        status = reported(ggsd_scores_new(generated, reference, &options, &scores));
+    if (status == GGSD_OK)
         status = print_scores(scores);
     ggsd_scores_free(scores);
     ggsd_spectra_free(spectra);

@@ -1,4 +1,5 @@
 #include "command.h"
+#include "graph_files.h"
 #include "output.h"
 #include "progress.h"
 #include "values.h"
@@ -39,6 +40,7 @@ static const argument ARGUMENTS[] = {
     SEED_ARGUMENT(given.seed),
     THREADS_ARGUMENT(given.threads),
     DEVICE_ARGUMENT(given.device),
+    READ_ARGUMENTS,
     {0},
 };
 
@@ -156,9 +158,9 @@ static ggsd_status run_train(void) {
     ggsd_graph_set *graphs = NULL, *validation = NULL;
     ggsd_status status = check_request(checkpoint);
     if (status == GGSD_OK)
-        status = reported(ggsd_graph_set_read(given.data, &graphs));
-    if (status == GGSD_OK && given.validation)
-        status = reported(ggsd_graph_set_read(given.validation, &validation));
+        status = read_graphs(given.data, &graphs);
+    if (status == GGSD_OK)
+        status = read_graphs(given.validation, &validation);
     if (status == GGSD_OK)
         status = train_and_save(graphs, validation, checkpoint);
     ggsd_graph_set_free(validation);

@@ -16,7 +16,9 @@ def test_version():
     assert re.fullmatch(r"ggsd \d+\.\d+\.\d+\n", ggsd("--version").stdout)
 
 
-@pytest.mark.parametrize("command", ["train", "sample", "score", "info", "encode", "dataset"])
+@pytest.mark.parametrize(
+    "command", ["train", "sample", "score", "info", "convert", "encode", "dataset"]
+)
 def test_help_has_examples_and_the_manual_has_every_option(command):
     assert f"\n  {command} " in ggsd("--help").stdout
     text = ggsd(command, "--help").stdout

@@ -5,7 +5,6 @@
 #include "../store/testing.h"
 #include "core/random.h"
 #include "graph/graph.h"
-#include "io/formats/graph6.h"
 
 static inline ggsd_graph_set *new_set(void) {
     ggsd_graph_set *set = NULL;
@@ -14,8 +13,8 @@ static inline ggsd_graph_set *new_set(void) {
 }
 
 static inline ggsd_graph_set *parsed(const char *text) {
-    ggsd_graph_set *set = new_set();
-    expect_ok(graph6_parse(text, strlen(text), set));
+    ggsd_graph_set *set = NULL;
+    expect_ok(ggsd_graph_set_parse(text, strlen(text), NULL, &set));
     return set;
 }
 

@@ -3,13 +3,13 @@
 
 static ggsd_status read_text(const char *text, ggsd_graph_set **set) {
     expect_ok(file_replace("in.g6", text, strlen(text)));
-    return ggsd_graph_set_read("in.g6", set);
+    return ggsd_graph_set_read("in.g6", NULL, set);
 }
 
 static void expect_written(const ggsd_graph_set *set, const char *path, const char *expected) {
     char *bytes = NULL;
     size_t size = 0;
-    expect_ok(ggsd_graph_set_write(set, path));
+    expect_ok(ggsd_graph_set_write(set, path, NULL));
     expect_ok(file_read(path, SIZE_MAX / 2, &bytes, &size));
     assert_string_equal(bytes, expected);
     free(bytes);
@@ -39,7 +39,7 @@ static void known_graphs_have_their_known_text(void **state) {
         expect_ok(ggsd_graph_new(cases[i].nodes, cases[i].ends, cases[i].edges, &graph));
         expect_ok(graph_set_take(expected, graph));
         expect_written(expected, cases[i].path, cases[i].text);
-        expect_ok(ggsd_graph_set_read(cases[i].path, &found));
+        expect_ok(ggsd_graph_set_read(cases[i].path, NULL, &found));
         expect_same_graphs(found, expected);
         ggsd_graph_set_free(found);
         ggsd_graph_set_free(expected);
@@ -55,8 +55,8 @@ static void random_graphs_survive_both_formats(void **state) {
     const char *const paths[] = {"a.g6", "a.s6"};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         ggsd_graph_set *found = NULL;
-        expect_ok(ggsd_graph_set_write(set, paths[i]));
-        expect_ok(ggsd_graph_set_read(paths[i], &found));
+        expect_ok(ggsd_graph_set_write(set, paths[i], NULL));
+        expect_ok(ggsd_graph_set_read(paths[i], NULL, &found));
         expect_same_graphs(found, set);
         ggsd_graph_set_free(found);
     }
@@ -110,21 +110,22 @@ static void bad_files_name_the_line_and_the_cause(void **state) {
         expect_failure(read_text(cases[i].text, &set), cases[i].status, cases[i].words);
         assert_null(set);
     }
-    expect_failure(ggsd_graph_set_read("absent.g6", &set), GGSD_ERROR_IO, "absent.g6");
-    expect_failure(ggsd_graph_set_read("a.g6x", &set), GGSD_ERROR_FORMAT, "extension");
+    expect_failure(ggsd_graph_set_read("absent.g6", NULL, &set), GGSD_ERROR_IO, "absent.g6");
+    expect_failure(ggsd_graph_set_read("a.g6x", NULL, &set), GGSD_ERROR_FORMAT, "extension");
 }
 
 static void damaged_text_is_read_or_refused(void **state) {
     (void)state;
     random_stream random = random_start(3, 0, 0);
+    const ggsd_file_options options = {.struct_size = sizeof options, .format = "g6"};
     int refused = 0;
     for (int round = 0; round < 5000; round++) {
         char text[] = ">>graph6<<DQc\n:Fa@x^\n:~??~_C\n";
         for (int i = 0; i < 1 + round % 3; i++)
             text[random_below(&random, sizeof text - 1)] = (char)random_bits(&random);
-        ggsd_graph_set *set = new_set();
+        ggsd_graph_set *set = NULL;
         const size_t size = random_below(&random, sizeof text);
-        const ggsd_status status = graph6_parse(text, size, set);
+        const ggsd_status status = ggsd_graph_set_parse(text, size, &options, &set);
         if (status != GGSD_OK)
             expect_failure(status, status == GGSD_ERROR_LIMIT ? status : GGSD_ERROR_FORMAT,
                            "line ");
@@ -138,13 +139,13 @@ static void a_refused_write_leaves_the_file(void **state) {
     (void)state;
     ggsd_graph_set *small = parsed("DQc"), *huge = parsed(":~}~~"), *found = NULL;
     expect_written(small, "a.g6", "DQc\n");
-    expect_failure(ggsd_graph_set_write(huge, "a.g6"), GGSD_ERROR_LIMIT, "write sparse6");
-    expect_failure(ggsd_graph_set_write(small, "a.g6/b"), GGSD_ERROR_FORMAT, "extension");
+    expect_failure(ggsd_graph_set_write(huge, "a.g6", NULL), GGSD_ERROR_LIMIT, "write sparse6");
+    expect_failure(ggsd_graph_set_write(small, "a.g6/b", NULL), GGSD_ERROR_ARGUMENT, "extension");
     ggsd_graph_set *wide = parsed(":~C??");
     for (int i = 0; i < 50; i++)
         expect_ok(ggsd_graph_set_add(wide, wide->graphs[0]));
-    expect_failure(ggsd_graph_set_write(wide, "a.g6"), GGSD_ERROR_LIMIT, "bytes");
-    expect_ok(ggsd_graph_set_read("a.g6", &found));
+    expect_failure(ggsd_graph_set_write(wide, "a.g6", NULL), GGSD_ERROR_LIMIT, "bytes");
+    expect_ok(ggsd_graph_set_read("a.g6", NULL, &found));
     expect_same_graphs(found, small);
     ggsd_graph_set_free(found);
     ggsd_graph_set_free(wide);

@@ -42,9 +42,9 @@ static ggsd_status generate_write_and_read(const void *family) {
     ggsd_graph_set *drawn = NULL, *found = NULL;
     ggsd_status status = ggsd_graph_set_generate(family, 1, 0, &drawn);
     if (status == GGSD_OK)
-        status = ggsd_graph_set_write(drawn, "a.s6");
+        status = ggsd_graph_set_write(drawn, "a.s6", NULL);
     if (status == GGSD_OK)
-        status = ggsd_graph_set_read("a.s6", &found);
+        status = ggsd_graph_set_read("a.s6", NULL, &found);
     ggsd_graph_set_free(drawn);
     ggsd_graph_set_free(found);
     return status;

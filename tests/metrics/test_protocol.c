@@ -7,7 +7,7 @@ enum { EXIT_SKIPPED = 77 };
 
 static ggsd_graph_set *read_set(const char *path) {
     ggsd_graph_set *set = NULL;
-    expect_ok(ggsd_graph_set_read(path, &set));
+    expect_ok(ggsd_graph_set_read(path, NULL, &set));
     return set;
 }
 

@@ -322,7 +322,7 @@ static void files_are_identified(void **state) {
     ggsd_spectra *spectra = NULL;
     expect_ok(ggsd_spectra_encode(set, GGSD_SPECTRUM_SMALLEST, 4, 1, &spectra));
     expect_ok(ggsd_spectra_write(spectra, "s.h5"));
-    expect_ok(ggsd_graph_set_write(set, "g.g6"));
+    expect_ok(ggsd_graph_set_write(set, "g.g6", NULL));
     expect_ok(write_weights("m", 1));
     ggsd_spectra_free(spectra);
     ggsd_graph_set_free(set);

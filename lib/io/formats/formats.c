@@ -1,89 +1,87 @@
 #include "io/formats/formats.h"
 
 #include "core/memory.h"
-#include "io/file.h"
+#include "core/options.h"
 #include "io/formats/graph6.h"
 
-#include <stdbool.h>
-#include <string.h>
+enum { PLAIN_SETS = GGSD_CONTENT_SEVERAL_GRAPHS | GGSD_CONTENT_ISOLATED_NODES };
 
-typedef struct {
-    const char *extension;
-    ggsd_status (*parse)(const char *bytes, size_t size, ggsd_graph_set *set);
-    ggsd_status (*print)(const ggsd_graph_set *set, char **bytes, size_t *size);
-} file_format;
-
-static const file_format formats[] = {
-    {".g6", graph6_parse, graph6_print},
-    {".graph6", graph6_parse, graph6_print},
-    {".s6", graph6_parse, sparse6_print},
-    {".sparse6", graph6_parse, sparse6_print},
+/* An error suggests the first that holds the data. */
+static const file_format FORMATS[] = {
+    {"graph6", "g6,graph6", PLAIN_SETS, graph6_parse, graph6_print},
+    {"sparse6", "s6,sparse6", PLAIN_SETS, graph6_parse, sparse6_print},
 };
 
-/* With its dot, or "" if there is none. */
-static const char *extension_of(const char *path) {
-    const char *dot = strrchr(path, '.');
-    return dot && !strchr(dot, '/') ? dot : "";
+static const ggsd_file_options DEFAULTS = {.struct_size = sizeof DEFAULTS};
+
+void ggsd_file_options_init(ggsd_file_options *options, size_t struct_size) {
+    options_init(options, struct_size, &DEFAULTS);
 }
 
-/* strcasecmp would follow the host's locale. */
-static bool equals_in_any_case(const char *text, const char *lower) {
-    for (; *lower; text++, lower++)
-        if ((*text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text) != *lower)
-            return false;
-    return !*text;
+ggsd_status format_options_read(const ggsd_file_options *given, ggsd_file_options *options) {
+    *options = DEFAULTS;
+    TRY(options_read(options, given));
+    if (options->drop & ~(uint32_t)GGSD_CONTENT_ATTRIBUTES)
+        return FAIL(GGSD_ERROR_ARGUMENT, "only attributes can be dropped");
+    return GGSD_OK;
 }
 
-static ggsd_status find_format(const char *path, const file_format **format) {
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (equals_in_any_case(extension_of(path), formats[i].extension)) {
-            *format = &formats[i];
-            return GGSD_OK;
-        }
-    return FAIL(GGSD_ERROR_FORMAT,
-                "%s: the extension names no graph format: use .g6 for graph6 or .s6 for sparse6",
-                path);
+ggsd_status format_blame(ggsd_status status, const char *name) {
+    return status == GGSD_OK || !name ? status : FAIL(status, "%s: %s", name, ggsd_last_error());
+}
+
+static const file_format *format_named(span name) {
+    for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
+        if (span_is_one_of(name, FORMATS[i].extensions))
+            return &FORMATS[i];
+    return NULL;
+}
+
+static ggsd_status refuse_name(ggsd_status status, const char *what, span name) {
+    set_last_error("the %s '%.*s' is no graph format: they are", what, SPAN_SHOWN(name));
+    for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
+        set_last_error("%s%s .%.*s", ggsd_last_error(), i ? "," : "",
+                       FORMAT_EXTENSION(&FORMATS[i]));
+    return status;
+}
+
+/* Without its dot, and empty if there is none. */
+static span extension_of(span path) {
+    const char *dot = memrchr(path.at, '.', span_length(path));
+    const bool found = dot && !memchr(dot, '/', (size_t)(path.end - dot));
+    return (span){found ? dot + 1 : path.end, path.end};
+}
+
+ggsd_status format_choose(const char *path, const char *name, format_choice *choice) {
+    span named = span_of(name ? name : ""), stem = span_of(path ? path : "");
+    choice->gzip = span_drop_suffix(&named, ".gz");
+    choice->gzip |= span_drop_suffix(&stem, ".gz");
+    const span extension = extension_of(stem);
+    choice->format = format_named(name ? named : extension);
+    if (!choice->format && name)
+        return refuse_name(GGSD_ERROR_ARGUMENT, "name", named);
+    if (!choice->format && span_length(extension))
+        return format_blame(refuse_name(GGSD_ERROR_FORMAT, "extension", extension), path);
+    return GGSD_OK;
 }
 
 ggsd_status format_check_extension(const char *path) {
-    const file_format *format = NULL;
-    return find_format(path, &format);
+    format_choice choice;
+    TRY(format_choose(path, NULL, &choice));
+    if (!choice.format)
+        return FAIL(GGSD_ERROR_FORMAT, "%s has no extension, such as .g6, to name its format",
+                    path);
+    return GGSD_OK;
 }
 
-static ggsd_status name_file(ggsd_status status, const char *path) {
-    return status == GGSD_OK ? GGSD_OK : FAIL(status, "%s: %s", path, ggsd_last_error());
+const file_format *format_holding(uint32_t contents) {
+    for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
+        if (!(contents & ~FORMATS[i].holds))
+            return &FORMATS[i];
+    return NULL;
 }
 
-ggsd_status ggsd_graph_set_read(const char *path, ggsd_graph_set **set) {
-    REQUIRE(set);
-    *set = NULL;
-    REQUIRE(path);
-    const file_format *format = &formats[0]; /* for pipes, which have no extension */
-    if (*extension_of(path))
-        TRY(find_format(path, &format));
-    char *bytes = NULL;
-    size_t size = 0;
-    TRY(file_read(path, FORMAT_MAX_BYTES, &bytes, &size));
-    ggsd_status status = ggsd_graph_set_new(set);
-    if (status == GGSD_OK)
-        status = format->parse(bytes, size, *set);
-    free(bytes);
-    if (status != GGSD_OK) {
-        ggsd_graph_set_free(*set);
-        *set = NULL;
-    }
-    return name_file(status, path);
-}
-
-ggsd_status ggsd_graph_set_write(const ggsd_graph_set *set, const char *path) {
-    REQUIRE(set);
-    REQUIRE(path);
-    const file_format *format = NULL;
-    TRY(find_format(path, &format));
-    char *bytes = NULL;
-    size_t size = 0;
-    TRY(name_file(format->print(set, &bytes, &size), path));
-    const ggsd_status status = file_replace(path, bytes, size);
-    free(bytes);
-    return status;
+const file_format *format_recognise(span text) {
+    (void)text;
+    return &FORMATS[0];
 }

@@ -1,13 +1,49 @@
-/* Graph file formats, chosen by a path's extension. */
+/* The graph file formats, and how a name picks one. */
 #ifndef GGSD_IO_FORMATS_FORMATS_H
 #define GGSD_IO_FORMATS_FORMATS_H
 
-#include "core/status.h"
+#include "io/formats/reader.h"
 
-/* The largest graph file that is read or written. */
-enum { FORMAT_MAX_BYTES = 1 << 30 };
+/* Appends the text's graphs to the reader's set. A failure's message starts with the line, if there
+ * is one, and the caller adds the file's name. */
+typedef ggsd_status (*parse_fn)(span text, graph_reader *reader);
+
+/* The set has nothing that the format does not hold, but for node names. The caller checks `out`'s
+ * status. */
+typedef ggsd_status (*print_fn)(const ggsd_graph_set *set, text_buffer *out);
+
+typedef struct {
+    const char *title;      /* for messages */
+    const char *extensions; /* a list such as "g6,graph6"; they are its names too */
+    uint32_t holds;         /* ggsd_content bits */
+    parse_fn parse;         /* NULL if it is only written */
+    print_fn print;
+} file_format;
+
+/* The arguments for "%.*s" that give a format's usual extension. */
+#define FORMAT_EXTENSION(format) (int)strcspn((format)->extensions, ","), (format)->extensions
+
+typedef struct {
+    const file_format *format; /* NULL if the name has no extension */
+    bool gzip;
+} format_choice;
+
+/* By `name`, such as "csv" or "csv.gz", or if that is NULL by the extension of `path`. */
+ggsd_status format_choose(const char *path, const char *name, format_choice *choice);
+
+/* By how the text starts. */
+const file_format *format_recognise(span text);
+
+/* The plainest that holds these ggsd_content bits, or NULL. */
+const file_format *format_holding(uint32_t contents);
 
 /* Refuses a path whose extension names no graph format. */
 ggsd_status format_check_extension(const char *path);
+
+/* Lays `given`, which may be NULL, over the defaults. */
+ggsd_status format_options_read(const ggsd_file_options *given, ggsd_file_options *options);
+
+/* Puts `name`, unless that is NULL, before a failure's message. */
+ggsd_status format_blame(ggsd_status status, const char *name);
 
 #endif

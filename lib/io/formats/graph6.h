@@ -2,14 +2,13 @@
 #ifndef GGSD_IO_FORMATS_GRAPH6_H
 #define GGSD_IO_FORMATS_GRAPH6_H
 
-#include "graph/graph.h"
+#include "io/formats/reader.h"
 
-/* Appends the graphs of a text whose lines are in either format. */
-ggsd_status graph6_parse(const char *bytes, size_t size, ggsd_graph_set *set);
+/* Each line may be in either format. */
+ggsd_status graph6_parse(span text, graph_reader *reader);
 
-/* The caller frees `bytes`. */
-ggsd_status graph6_print(const ggsd_graph_set *set, char **bytes, size_t *size);
-ggsd_status sparse6_print(const ggsd_graph_set *set, char **bytes, size_t *size);
+ggsd_status graph6_print(const ggsd_graph_set *set, text_buffer *out);
+ggsd_status sparse6_print(const ggsd_graph_set *set, text_buffer *out);
 
 enum { DIGIT_BITS = 6, DIGIT_ZERO = '?', DIGIT_MAX = '~' };
 

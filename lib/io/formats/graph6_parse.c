@@ -2,18 +2,6 @@
 #include "io/formats/graph6.h"
 
 #include <inttypes.h>
-#include <stdbool.h>
-#include <string.h>
-
-/* An isolated node costs sparse6 nothing and us four bytes, so a file's graphs may together have
- * only GGSD_MAX_NODES nodes and this many more for each byte. */
-enum { NODES_PER_BYTE = 16 };
-
-enum { MAX_GRAPHS = 1 << 24 };
-
-typedef struct {
-    const char *at, *end;
-} span;
 
 /* One line, split into its parts. */
 typedef struct {
@@ -23,41 +11,18 @@ typedef struct {
 } record;
 
 typedef struct {
-    ggsd_graph_set *set; /* NULL while the lines are only being checked */
+    graph_reader *reader;
+    bool decoding; /* or only checking the lines */
     edge_list edges;
-    uint64_t graphs, nodes, most_nodes;
 } parser;
-
-static size_t length(span text) { return (size_t)(text.end - text.at); }
-
-static bool skip(span *text, const char *prefix) {
-    const size_t size = strlen(prefix);
-    const bool found = length(*text) >= size && memcmp(text->at, prefix, size) == 0;
-    text->at += found ? size : 0;
-    return found;
-}
-
-static bool is_blank(char c) { return c == ' ' || c == '\t'; }
-
-static void trim(span *text) {
-    while (length(*text) && is_blank(text->at[0]))
-        text->at++;
-    while (length(*text) && is_blank(text->end[-1]))
-        text->end--;
-}
 
 /* Byte order marks and headers may open any line, as they do in files joined by cat. */
 static span take_line(span *text) {
-    span line = {text->at, text->at};
-    while (line.end < text->end && *line.end != '\n' && *line.end != '\r')
-        line.end++;
-    text->at = line.end;
-    skip(text, "\r");
-    skip(text, "\n");
-    skip(&line, "\xEF\xBB\xBF");
-    trim(&line);
-    if (skip(&line, ">>graph6<<") || skip(&line, ">>sparse6<<"))
-        trim(&line);
+    span line = span_take_line(text);
+    span_skip(&line, BYTE_ORDER_MARK);
+    line = span_trim(line);
+    if (span_skip(&line, ">>graph6<<") || span_skip(&line, ">>sparse6<<"))
+        line = span_trim(line);
     return line;
 }
 
@@ -71,12 +36,12 @@ static uint64_t bits_at(span digits, uint64_t position, unsigned count) {
 }
 
 static ggsd_status refuse_relatives(span line) {
-    if (skip(&line, "\xFF\xFE") || skip(&line, "\xFE\xFF"))
+    if (span_skip(&line, "\xFF\xFE") || span_skip(&line, "\xFE\xFF"))
         return FAIL(GGSD_ERROR_FORMAT, "the text is UTF-16: save it as ASCII or UTF-8");
-    if (skip(&line, "&") || skip(&line, ">>digraph6<<"))
+    if (span_skip(&line, "&") || span_skip(&line, ">>digraph6<<"))
         return FAIL(GGSD_ERROR_FORMAT, "this is digraph6, and graphs must be undirected: "
                                        "convert it with nauty's underlyingg");
-    if (skip(&line, ";"))
+    if (span_skip(&line, ";"))
         return FAIL(GGSD_ERROR_FORMAT, "this is incremental sparse6, which is not supported: "
                                        "convert it with nauty's copyg -s");
     return GGSD_OK;
@@ -97,9 +62,9 @@ static ggsd_status check_digits(span digits) {
 
 static ggsd_status take_node_count(span *digits, uint64_t *nodes) {
     unsigned count = 1;
-    if (skip(digits, "~"))
-        count = skip(digits, "~") ? 6 : 3;
-    if (length(*digits) < count)
+    if (span_skip(digits, "~"))
+        count = span_skip(digits, "~") ? 6 : 3;
+    if (span_length(*digits) < count)
         return FAIL(GGSD_ERROR_FORMAT, "the line ends inside its node count");
     *nodes = bits_at(*digits, 0, count * DIGIT_BITS);
     digits->at += count;
@@ -111,11 +76,11 @@ static ggsd_status take_node_count(span *digits, uint64_t *nodes) {
 
 static ggsd_status check_graph6_length(const record *line) {
     const uint64_t pairs = graph6_pairs(line->nodes), digits = digits_for_bits(pairs);
-    if (length(line->data) != digits)
+    if (span_length(line->data) != digits)
         return FAIL(GGSD_ERROR_FORMAT,
                     "graph6 for %" PRIu64 " nodes has %" PRIu64
                     " characters after the node count, but this line has %zu",
-                    line->nodes, digits, length(line->data));
+                    line->nodes, digits, span_length(line->data));
     if (bits_at(line->data, pairs, (unsigned)(digits * DIGIT_BITS - pairs)))
         return FAIL(GGSD_ERROR_FORMAT, "the last character has bits set past the last node pair");
     return GGSD_OK;
@@ -123,7 +88,7 @@ static ggsd_status check_graph6_length(const record *line) {
 
 static ggsd_status split_record(span text, record *line) {
     TRY(refuse_relatives(text));
-    line->sparse = skip(&text, ":");
+    line->sparse = span_skip(&text, ":");
     line->data = text;
     TRY(check_digits(text));
     TRY(take_node_count(&line->data, &line->nodes));
@@ -143,7 +108,7 @@ static ggsd_status decode_sparse6(const record *line, edge_list *edges) {
     if (line->nodes == 1) /* only loops can follow, and writers disagree on their width */
         return GGSD_OK;
     const unsigned width = sparse6_width(line->nodes);
-    const uint64_t bits = length(line->data) * DIGIT_BITS;
+    const uint64_t bits = span_length(line->data) * DIGIT_BITS;
     uint64_t node = 0;
     for (uint64_t position = 0; position + 1 + width <= bits; position += 1 + width) {
         const uint64_t other = bits_at(line->data, position + 1, width);
@@ -158,7 +123,7 @@ static ggsd_status decode_sparse6(const record *line, edge_list *edges) {
         }
         if (other > node)
             node = other;
-        else if (other < node)
+        else
             TRY(edge_list_add(edges, (uint32_t)other, (uint32_t)node));
     }
     return GGSD_OK;
@@ -167,38 +132,29 @@ static ggsd_status decode_sparse6(const record *line, edge_list *edges) {
 static ggsd_status parse_line(parser *state, span text) {
     record line;
     TRY(split_record(text, &line));
-    if (++state->graphs > MAX_GRAPHS)
-        return FAIL(GGSD_ERROR_LIMIT, "a file may hold at most %d graphs", MAX_GRAPHS);
-    state->nodes += line.nodes;
-    if (state->nodes > state->most_nodes)
-        return FAIL(GGSD_ERROR_LIMIT,
-                    "the graphs so far have %" PRIu64
-                    " nodes; the most for a file of this size is %" PRIu64,
-                    state->nodes, state->most_nodes);
-    if (!state->set)
-        return GGSD_OK;
-    state->edges.count = 0;
-    TRY(line.sparse ? decode_sparse6(&line, &state->edges) : decode_graph6(&line, &state->edges));
-    return graph_set_add_edges(state->set, line.nodes, &state->edges);
+    if (!state->decoding)
+        return reader_admit(state->reader, line.nodes, 0);
+    edge_list *edges = &state->edges;
+    edges->count = 0;
+    TRY(line.sparse ? decode_sparse6(&line, edges) : decode_graph6(&line, edges));
+    return reader_add(state->reader, line.nodes, edges->ends, edges->count, NULL);
 }
 
-static ggsd_status parse_lines(span text, ggsd_graph_set *set) {
-    parser state = {.set = set,
-                    .most_nodes = GGSD_MAX_NODES + (uint64_t)NODES_PER_BYTE * length(text)};
+static ggsd_status parse_lines(span text, graph_reader *reader, bool decoding) {
+    parser state = {.reader = reader, .decoding = decoding};
     ggsd_status status = GGSD_OK;
     size_t number = 0;
-    for (; length(text) && status == GGSD_OK; number++) {
+    for (; span_length(text) && status == GGSD_OK; number++) {
         const span line = take_line(&text);
-        if (length(line))
+        if (span_length(line))
             status = parse_line(&state, line);
     }
     free(state.edges.ends);
-    return status == GGSD_OK ? GGSD_OK : FAIL(status, "line %zu: %s", number, ggsd_last_error());
+    return at_line(status, number);
 }
 
-ggsd_status graph6_parse(const char *bytes, size_t size, ggsd_graph_set *set) {
-    const span text = {bytes, bytes + size};
+ggsd_status graph6_parse(span text, graph_reader *reader) {
     /* A dry run refuses what is past a limit before any memory is spent on it. */
-    TRY(parse_lines(text, NULL));
-    return parse_lines(text, set);
+    TRY(parse_lines(text, reader, false));
+    return parse_lines(text, reader, true);
 }

@@ -1,8 +1,4 @@
-#include "core/memory.h"
-#include "io/formats/formats.h"
 #include "io/formats/graph6.h"
-
-#include <inttypes.h>
 
 enum { MOST_NODES_IN_ONE_DIGIT = 62, MOST_NODES_IN_THREE_DIGITS = 258047 };
 
@@ -16,7 +12,7 @@ typedef struct {
     unsigned digit, bits_in_digit;
 } printer;
 
-typedef ggsd_status (*print_fn)(printer *out, const ggsd_graph *graph);
+typedef ggsd_status (*put_fn)(printer *out, const ggsd_graph *graph);
 
 static void put_char(printer *out, char c) {
     if (out->bytes)
@@ -97,7 +93,7 @@ static ggsd_status put_sparse6(printer *out, const ggsd_graph *graph) {
     return GGSD_OK;
 }
 
-static ggsd_status put_lines(printer *out, const ggsd_graph_set *set, print_fn put_graph) {
+static ggsd_status put_lines(printer *out, const ggsd_graph_set *set, put_fn put_graph) {
     for (size_t i = 0; i < set->count; i++) {
         TRY(put_graph(out, set->graphs[i]));
         put_char(out, '\n');
@@ -105,26 +101,19 @@ static ggsd_status put_lines(printer *out, const ggsd_graph_set *set, print_fn p
     return GGSD_OK;
 }
 
-static ggsd_status print_set(const ggsd_graph_set *set, print_fn put_graph, char **bytes,
-                             size_t *size) {
+static ggsd_status print_set(const ggsd_graph_set *set, put_fn put_graph, text_buffer *text) {
     printer measured = {0};
     TRY(put_lines(&measured, set, put_graph));
-    if (measured.size > FORMAT_MAX_BYTES)
-        return FAIL(GGSD_ERROR_LIMIT, "the file would have %" PRIu64 " bytes; the most is %d",
-                    measured.size, FORMAT_MAX_BYTES);
-    printer out = {.bytes = NEW(char, measured.size)};
-    if (!out.bytes)
-        return FAIL_MEMORY();
-    (void)put_lines(&out, set, put_graph); /* it has just succeeded on the same set */
-    *bytes = out.bytes;
-    *size = out.size;
-    return GGSD_OK;
+    printer out = {.bytes = text_reserve(text, measured.size)};
+    TRY(text->status);
+    text->size += measured.size;
+    return put_lines(&out, set, put_graph);
 }
 
-ggsd_status graph6_print(const ggsd_graph_set *set, char **bytes, size_t *size) {
-    return print_set(set, put_graph6, bytes, size);
+ggsd_status graph6_print(const ggsd_graph_set *set, text_buffer *out) {
+    return print_set(set, put_graph6, out);
 }
 
-ggsd_status sparse6_print(const ggsd_graph_set *set, char **bytes, size_t *size) {
-    return print_set(set, put_sparse6, bytes, size);
+ggsd_status sparse6_print(const ggsd_graph_set *set, text_buffer *out) {
+    return print_set(set, put_sparse6, out);
 }

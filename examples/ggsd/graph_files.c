@@ -1,0 +1,111 @@
+#include "graph_files.h"
+
+#include "output.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+file_arguments given_files = {
+    .reading = {.struct_size = sizeof(ggsd_file_options), .notice = say_notice},
+    .writing = {.struct_size = sizeof(ggsd_file_options), .notice = say_notice},
+};
+
+bool is_standard_stream(const char *path) { return strcmp(path, "-") == 0; }
+
+/* 0 for an unknown word. */
+static uint32_t contents_named(const char *word, size_t length) {
+    static const struct {
+        const char *name;
+        uint32_t contents;
+    } NAMES[] = {
+        {"all", GGSD_CONTENT_ATTRIBUTES},
+        {"labels", GGSD_CONTENT_NODE_LABELS | GGSD_CONTENT_EDGE_LABELS},
+        {"node-labels", GGSD_CONTENT_NODE_LABELS},
+        {"edge-labels", GGSD_CONTENT_EDGE_LABELS},
+        {"features", GGSD_CONTENT_NODE_FEATURES},
+        {"classes", GGSD_CONTENT_CLASSES},
+        {"properties", GGSD_CONTENT_PROPERTIES},
+        {"names", GGSD_CONTENT_NODE_NAMES},
+    };
+    for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++)
+        if (strlen(NAMES[i].name) == length && memcmp(NAMES[i].name, word, length) == 0)
+            return NAMES[i].contents;
+    return 0;
+}
+
+static ggsd_status apply_drop(void) {
+    for (const char *word = given_files.drop; word && *word; word += *word == ',') {
+        const size_t length = strcspn(word, ",");
+        const uint32_t contents = contents_named(word, length);
+        if (!contents)
+            return COMPLAIN(
+                GGSD_ERROR_ARGUMENT,
+                "--drop takes all, labels, node-labels, edge-labels, features, classes, "
+                "properties or names, not '%.*s'",
+                (int)length, word);
+        given_files.writing.drop = given_files.reading.drop |= contents;
+        word += length;
+    }
+    return GGSD_OK;
+}
+
+static ggsd_status read_standard_input(ggsd_graph_set **set) {
+    if (feof(stdin))
+        return COMPLAIN(GGSD_ERROR_ARGUMENT, "only one input can be standard input");
+    char *bytes = NULL;
+    size_t size = 0;
+    for (size_t capacity = BUFSIZ; !feof(stdin) && !ferror(stdin) && size <= GGSD_MAX_FILE_BYTES;
+         capacity += capacity / 2) {
+        char *grown = realloc(bytes, capacity);
+        if (!grown) {
+            free(bytes);
+            return COMPLAIN_OF_MEMORY();
+        }
+        bytes = grown;
+        size += fread(bytes + size, 1, capacity - size, stdin);
+    }
+    ggsd_status status = GGSD_ERROR_IO;
+    if (ferror(stdin))
+        say("cannot read standard input: %m");
+    else if ((status = ggsd_graph_set_parse(bytes, size, &given_files.reading, set)) != GGSD_OK)
+        say("standard input: %s", ggsd_last_error());
+    free(bytes);
+    return status;
+}
+
+ggsd_status read_graphs(const char *path, ggsd_graph_set **set) {
+    *set = NULL;
+    const ggsd_status status = apply_drop();
+    if (status != GGSD_OK || !path)
+        return status;
+    return is_standard_stream(path)
+               ? read_standard_input(set)
+               : reported(ggsd_graph_set_read(path, &given_files.reading, set));
+}
+
+ggsd_status write_graphs(const ggsd_graph_set *set, const char *path) {
+    ggsd_status status = apply_drop();
+    if (status != GGSD_OK)
+        return status;
+    if (!is_standard_stream(path))
+        return reported(ggsd_graph_set_write(set, path, &given_files.writing));
+    char *bytes = NULL;
+    size_t size = 0;
+    status = reported(ggsd_graph_set_print(set, &given_files.writing, &bytes, &size));
+    if (status == GGSD_OK)
+        (void)fwrite(bytes, 1, size, stdout); /* main checks the stream */
+    ggsd_bytes_free(bytes);
+    return status;
+}
+
+ggsd_status check_graph_output(const char *path, uint32_t contents, const char *input,
+                               const char *other_input) {
+    const char *file = is_standard_stream(path) ? NULL : path;
+    ggsd_status status = apply_drop();
+    if (status == GGSD_OK && file)
+        status = check_not_input(file, input, other_input);
+    return status == GGSD_OK
+               ? reported(ggsd_file_check_graph_output(file, &given_files.writing, contents))
+               : status;
+}

@@ -1,0 +1,121 @@
+/* From a set of graphs to a file or to bytes, in a format that loses nothing. */
+#include "core/memory.h"
+#include "io/file.h"
+#include "io/formats/contents.h"
+#include "io/formats/formats.h"
+
+typedef struct {
+    const char *path; /* NULL for memory */
+    ggsd_file_options options;
+    format_choice choice;
+    bool loses_names;
+} output_plan;
+
+static ggsd_status refuse_contents(const file_format *format, uint32_t contents) {
+    static const char *const NAMES[] = {"node labels",    "edge labels",   "node features",
+                                        "classes",        "properties",    "node names",
+                                        "several graphs", "isolated nodes"};
+    const uint32_t lost = contents & ~format->holds;
+    set_last_error("%s cannot hold ", format->title);
+    for (size_t bit = 0; bit < COUNT_OF(NAMES); bit++) {
+        const uint32_t later = lost >> (bit + 1);
+        const char *joint = later & (later - 1) ? ", " : " or ";
+        if (lost >> bit & 1)
+            set_last_error("%s%s%s", ggsd_last_error(), NAMES[bit], later ? joint : "");
+    }
+    const file_format *able = format_holding(contents);
+    if (able)
+        set_last_error("%s: write %s (.%.*s)%s", ggsd_last_error(), able->title,
+                       FORMAT_EXTENSION(able),
+                       lost & ~(uint32_t)GGSD_CONTENT_ATTRIBUTES ? "" : ", or drop them");
+    return GGSD_ERROR_ARGUMENT;
+}
+
+static ggsd_status plan_output(const char *path, const ggsd_file_options *given, uint32_t contents,
+                               output_plan *plan) {
+    plan->path = path;
+    TRY(format_options_read(given, &plan->options));
+    if ((path && !plan->options.format && format_check_extension(path) != GGSD_OK) ||
+        format_choose(path, plan->options.format, &plan->choice) != GGSD_OK)
+        return GGSD_ERROR_ARGUMENT;
+    contents &= ~plan->options.drop;
+    if (!plan->choice.format)
+        plan->choice.format = format_holding(contents & ~(uint32_t)GGSD_CONTENT_ATTRIBUTES);
+    const uint32_t lost = contents & ~plan->choice.format->holds;
+    plan->loses_names = lost & GGSD_CONTENT_NODE_NAMES;
+    if (lost & ~(uint32_t)GGSD_CONTENT_NODE_NAMES)
+        return format_blame(refuse_contents(plan->choice.format, contents), path);
+    return GGSD_OK;
+}
+
+static ggsd_status deliver(const ggsd_graph_set *set, const output_plan *plan, text_buffer *out) {
+    text_reserve(out, 0);
+    TRY(format_blame(plan->choice.format->print(set, out), plan->path));
+    TRY(format_blame(out->status, plan->path));
+    return plan->path ? file_replace(plan->path, out->bytes, out->size) : GGSD_OK;
+}
+
+static ggsd_status deliver_stripped(const ggsd_graph_set *set, const output_plan *plan,
+                                    text_buffer *out) {
+    ggsd_graph_set *copy = NULL;
+    ggsd_status status = ggsd_graph_set_new(&copy);
+    for (size_t i = 0; i < set->count && status == GGSD_OK; i++)
+        status = ggsd_graph_set_add(copy, set->graphs[i]);
+    if (status == GGSD_OK)
+        status = contents_drop(copy, plan->options.drop);
+    if (status == GGSD_OK)
+        status = deliver(copy, plan, out);
+    ggsd_graph_set_free(copy);
+    return status;
+}
+
+/* With no path, the result is left in `out`. */
+static ggsd_status write_set(const ggsd_graph_set *set, const char *path,
+                             const ggsd_file_options *given, text_buffer *out) {
+    output_plan plan;
+    const uint32_t contents = ggsd_graph_set_contents(set);
+    TRY(plan_output(path, given, contents, &plan));
+    TRY((contents & plan.options.drop ? deliver_stripped : deliver)(set, &plan, out));
+    if (plan.loses_names)
+        reader_notice(&(graph_reader){.options = &plan.options, .name = path},
+                      "left out the node names, which %s cannot hold", plan.choice.format->title);
+    return GGSD_OK;
+}
+
+ggsd_status ggsd_graph_set_write(const ggsd_graph_set *set, const char *path,
+                                 const ggsd_file_options *options) {
+    REQUIRE(set);
+    REQUIRE(path);
+    text_buffer out = {0};
+    const ggsd_status status = write_set(set, path, options, &out);
+    free(out.bytes);
+    return status;
+}
+
+ggsd_status ggsd_graph_set_print(const ggsd_graph_set *set, const ggsd_file_options *options,
+                                 char **bytes, size_t *size) {
+    REQUIRE(bytes);
+    *bytes = NULL;
+    REQUIRE(size);
+    *size = 0;
+    REQUIRE(set);
+    text_buffer out = {0};
+    const ggsd_status status = write_set(set, NULL, options, &out);
+    if (status != GGSD_OK) {
+        free(out.bytes);
+        return status;
+    }
+    out.bytes[out.size] = '\0';
+    *bytes = out.bytes;
+    *size = out.size;
+    return GGSD_OK;
+}
+
+void ggsd_bytes_free(char *bytes) { free(bytes); }
+
+ggsd_status ggsd_file_check_graph_output(const char *path, const ggsd_file_options *options,
+                                         uint32_t contents) {
+    output_plan plan;
+    TRY(plan_output(path, options, contents, &plan));
+    return path ? file_check_replace(path) : GGSD_OK;
+}
