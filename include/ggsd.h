@@ -340,6 +340,15 @@ GGSD_API void ggsd_model_free(ggsd_model *model);
  * NULL for NULL. */
 GGSD_API const char *ggsd_model_describe(const ggsd_model *model);
 
+/* The path to load a model from. It is `name` itself if that is an existing file, and otherwise
+ * that of the ready model with this name, such as "planar". A bare word that is neither is
+ * GGSD_ERROR_IO, and the message lists the ready models. `path` is valid until this thread calls
+ * the function again. */
+GGSD_API ggsd_status ggsd_model_find(const char *name, const char **path);
+
+/* Reads a positive time such as "90", "90s", "10m", "1.5h" or "1h30m", for a budget. */
+GGSD_API ggsd_status ggsd_duration_parse(const char *text, double *seconds);
+
 /* ---- Sampling -------------------------------------------------------------------------------- */
 
 /* An endless, seeded stream of graphs from one model. On one CPU, graph i of the stream depends on
@@ -449,6 +458,54 @@ GGSD_API const char *ggsd_scores_name(const ggsd_scores *scores, size_t index);
 
 /* The figure with this name, or NaN if there is none. */
 GGSD_API double ggsd_scores_get(const ggsd_scores *scores, const char *name);
+
+/* ---- Pictures -------------------------------------------------------------------------------- */
+
+/* A place in the unit square for each node: `positions` gets nodes rows of x and y. It depends only
+ * on the edges. About O(nodes + edges). */
+GGSD_API ggsd_status ggsd_graph_layout(const ggsd_graph *graph, double *positions);
+
+/* An SVG sheet of graphs, or an HTML report. It needs no other file, and has no script. */
+typedef struct ggsd_picture ggsd_picture;
+
+typedef enum ggsd_picture_kind {
+    GGSD_PICTURE_SHEET = 0,
+    GGSD_PICTURE_REPORT = 1
+} ggsd_picture_kind;
+
+typedef struct ggsd_draw_options {
+    size_t struct_size;
+    const char *title;            /* UTF-8, or NULL */
+    const ggsd_graph_set *beside; /* if given, a second panel, with the same colours */
+    const char *beside_title;
+    uint32_t count;   /* draw the first so many graphs of each set; 0 for 24 */
+    uint32_t columns; /* in each panel; 0 to choose */
+    uint32_t size;    /* a graph's side in pixels, from 32 to 8,192; 0 to choose */
+} ggsd_draw_options;
+
+GGSD_API void ggsd_draw_options_init(ggsd_draw_options *options, size_t struct_size);
+
+/* A sheet, with node and edge labels as colours. An empty set is GGSD_ERROR_ARGUMENT. More than two
+ * million graphs, nodes and edges on one sheet is GGSD_ERROR_LIMIT. */
+GGSD_API ggsd_status ggsd_picture_draw(const ggsd_graph_set *set, const ggsd_draw_options *options,
+                                       ggsd_picture **picture);
+
+/* A report on the `scores` that ggsd_scores_new gave for the other arguments: graphs of both sets,
+ * each statistic's distributions, and the scores beside those of a configuration model. */
+GGSD_API ggsd_status ggsd_picture_report(const ggsd_graph_set *generated,
+                                         const ggsd_graph_set *reference,
+                                         const ggsd_score_options *options,
+                                         const ggsd_scores *scores, ggsd_picture **picture);
+GGSD_API void ggsd_picture_free(ggsd_picture *picture);
+
+/* UTF-8 that lives as long as the picture. NULL for NULL. */
+GGSD_API const char *ggsd_picture_text(const ggsd_picture *picture);
+
+/* Replaces `path` atomically. It ends in .svg for a sheet, and in .html for a report. */
+GGSD_API ggsd_status ggsd_picture_write(const ggsd_picture *picture, const char *path);
+
+/* Fails where ggsd_picture_write would, so that a long job can fail first. Changes nothing. */
+GGSD_API ggsd_status ggsd_picture_check_output(const char *path, ggsd_picture_kind kind);
 
 #ifdef __cplusplus
 }

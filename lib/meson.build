@@ -5,7 +5,7 @@ lib_sources = []
 lib_dependencies = [cc.find_library('m'), dependency('threads')]
 lib_parts = []
 
-foreach module : ['core', 'graph', 'chemistry', 'io', 'spectral', 'metrics', 'nn', 'cpu', 'check', 'diffusion', 'predictor', 'model']
+foreach module : ['core', 'graph', 'chemistry', 'io', 'spectral', 'metrics', 'picture', 'nn', 'cpu', 'check', 'diffusion', 'predictor', 'model']
   subdir(module)
 endforeach
 

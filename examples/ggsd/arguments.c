@@ -4,18 +4,13 @@
 #include "values.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 #define MISUSE(...) COMPLAIN(GGSD_ERROR_ARGUMENT, __VA_ARGS__)
 
-enum { MOST_ARGUMENTS = 64, HELP_COLUMN = 31 };
+enum { MOST_ARGUMENTS = 64 };
 
 static bool is_option(const char *word) { return word[0] == '-' && word[1]; }
-
-static const char *short_name(const argument *entry) {
-    return entry->alias ? entry->alias : entry->name;
-}
 
 /* `value` is set if the word carries it, as "--seed=1" and "-n5" do. */
 static bool spells(const char *word, const char *name, const char **value) {
@@ -33,6 +28,16 @@ static const argument *find_option(const argument *entry, const char *word, cons
         if (spells(word, entry->name, value) || spells(word, entry->alias, value))
             return entry;
     return NULL;
+}
+
+static ggsd_status refuse_option(const argument *entry, const char *word) {
+    suggestion meant = {0};
+    suggestion_consider(&meant, word, "--help");
+    for (; entry->name; entry++)
+        if (is_option(entry->name))
+            suggestion_consider(&meant, word, entry->name);
+    return meant.name ? MISUSE("unknown option '%s': did you mean %s?", word, meant.name)
+                      : MISUSE("unknown option '%s'", word);
 }
 
 static const argument *next_positional(const argument *entries, const bool *given) {
@@ -59,9 +64,8 @@ static ggsd_status assign(const argument *entry, const char *value) {
         return MISUSE("%s needs a value", name);
     if (entry->text)
         *entry->text = value;
-    if (entry->seconds && !parse_duration(value, entry->seconds))
-        return MISUSE("%s takes a positive duration such as 90s, 10m or 1h30m, not '%s'", name,
-                      value);
+    if (entry->seconds && ggsd_duration_parse(value, entry->seconds) != GGSD_OK)
+        return MISUSE("%s: %s", name, ggsd_last_error());
     if (entry->seed && !parse_whole_number(value, entry->seed))
         return MISUSE("%s takes a whole number from 0 to %" PRIu64 ", not '%s'", name, UINT64_MAX,
                       value);
@@ -90,7 +94,7 @@ ggsd_status arguments_parse(const command *chosen, char **words) {
         const argument *entry =
             option ? find_option(entries, word, &value) : next_positional(entries, given);
         if (!entry)
-            return MISUSE("%s '%s'", option ? "unknown option" : "unexpected argument", word);
+            return option ? refuse_option(entries, word) : MISUSE("unexpected argument '%s'", word);
         /* A forgotten value must not swallow the next option. */
         if (!value && !entry->flag && *words && strncmp(*words, "--", 2) != 0)
             value = *words++;
@@ -112,28 +116,4 @@ bool arguments_ask_for_help(char **words) {
         if (strcmp(*words, "--help") == 0 || strcmp(*words, "-h") == 0)
             return true;
     return false;
-}
-
-static int print_with_placeholder(const char *name, const argument *entry) {
-    return entry->placeholder ? printf("%s %s", name, entry->placeholder) : printf("%s", name);
-}
-
-void arguments_print_help(const command *chosen) {
-    printf("Usage: ggsd %s ", chosen->name);
-    for (const argument *entry = chosen->arguments; entry->name; entry++)
-        if (entry->required) {
-            print_with_placeholder(short_name(entry), entry);
-            putchar(' ');
-        }
-    printf("[OPTIONS]\n\n%s.\n\n", chosen->summary);
-    for (const argument *entry = chosen->arguments; entry->name; entry++) {
-        int width = entry->alias ? printf("  %s, ", entry->alias) : printf("  ");
-        width += print_with_placeholder(entry->name, entry);
-        if (width >= HELP_COLUMN) {
-            putchar('\n');
-            width = 0;
-        }
-        printf("%*s%s\n", HELP_COLUMN - width, "", entry->help);
-    }
-    printf("\nExamples:\n%s", chosen->examples);
 }

@@ -1,4 +1,5 @@
-/* A subcommand is a table of arguments and a function. The table drives both parsing and --help. */
+/* A subcommand is a table of arguments and a function. The table drives parsing, --help and the
+ * man page. */
 #ifndef COMMAND_H
 #define COMMAND_H
 
@@ -28,12 +29,15 @@ typedef struct {
 } command;
 
 extern const command train_command, sample_command, score_command, info_command, encode_command,
-    convert_command, dataset_command;
+    convert_command, draw_command, dataset_command;
+
+static inline const char *short_name(const argument *entry) {
+    return entry->alias ? entry->alias : entry->name;
+}
 
 /* Fills the command's variables from `words`, which ends with NULL. */
 ggsd_status arguments_parse(const command *chosen, char **words);
 bool arguments_ask_for_help(char **words);
-void arguments_print_help(const command *chosen);
 
 #define OUTPUT_ARGUMENT(variable, what, about)                                                     \
     { "--output", "-o", what, about, .required = true, .text = &(variable) }

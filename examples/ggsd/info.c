@@ -3,6 +3,7 @@
 #include "output.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 enum { VALUE_COLUMN = 22, INDENT = 2 };
 
@@ -102,6 +103,8 @@ static ggsd_status run_info(void) {
     ggsd_file_kind kind = GGSD_FILE_GRAPHS;
     if (is_standard_stream(given.file))
         return describe_graphs();
+    if (access(given.file, F_OK) != 0 && reported(ggsd_model_find(given.file, &given.file)))
+        return GGSD_ERROR_IO;
     const ggsd_status status = reported(ggsd_file_identify(given.file, &kind));
     if (status != GGSD_OK)
         return status;

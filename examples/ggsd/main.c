@@ -1,6 +1,7 @@
 /* The ggsd command. It uses only the library's public header. */
-#include "command.h"
+#include "help.h"
 #include "output.h"
+#include "values.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -9,29 +10,13 @@
 
 enum { EXIT_MISUSE = 2 };
 
-static const command *const COMMANDS[] = {
-    &train_command,   &sample_command, &score_command,   &info_command,
-    &convert_command, &encode_command, &dataset_command, NULL};
-
-static void print_overview(FILE *stream) {
-    fputs("Usage: ggsd COMMAND [ARGUMENTS]\n\n"
-          "Learn from example graphs and generate new ones.\n\n",
-          stream);
-    for (const command *const *each = COMMANDS; *each; each++)
-        fprintf(stream, "  %-9s%s\n", (*each)->name, (*each)->summary);
-    fputs(
-        "\n'ggsd COMMAND --help' lists a command's options. 'ggsd --version' prints the version.\n"
-        "\nExamples:\n"
-        "  ggsd dataset planar -n 128 -o train.g6\n"
-        "  ggsd train train.g6 -o model.h5 --time 10m\n"
-        "  ggsd sample model.h5 -n 100 -o new.g6\n"
-        "  ggsd score new.g6 train.g6 --valid planar\n",
-        stream);
-}
+static const command *const COMMANDS[] = {&train_command,  &sample_command,  &score_command,
+                                          &draw_command,   &info_command,    &convert_command,
+                                          &encode_command, &dataset_command, NULL};
 
 static ggsd_status run_command(const command *chosen, char **words) {
     if (arguments_ask_for_help(words)) {
-        arguments_print_help(chosen);
+        help_print_command(chosen);
         return GGSD_OK;
     }
     const ggsd_status status = arguments_parse(chosen, words);
@@ -40,20 +25,52 @@ static ggsd_status run_command(const command *chosen, char **words) {
     return chosen->run();
 }
 
+static const command *find_command(const char *name) {
+    for (const command *const *each = COMMANDS; *each; each++)
+        if (strcmp(name, (*each)->name) == 0)
+            return *each;
+    return NULL;
+}
+
+static ggsd_status refuse_command(const char *word) {
+    suggestion meant = {0};
+    suggestion_consider(&meant, word, "--help");
+    suggestion_consider(&meant, word, "--version");
+    for (const command *const *each = COMMANDS; *each; each++)
+        suggestion_consider(&meant, word, (*each)->name);
+    if (meant.name)
+        say("unknown command '%s': did you mean %s?", word, meant.name);
+    else
+        say("unknown command '%s': see 'ggsd --help'", word);
+    return GGSD_ERROR_ARGUMENT;
+}
+
+static ggsd_status help_with(const char *topic) {
+    if (!topic || topic[0] == '-')
+        help_print_overview(COMMANDS, stdout);
+    else if (find_command(topic))
+        help_print_command(find_command(topic));
+    else
+        return refuse_command(topic);
+    return GGSD_OK;
+}
+
 static ggsd_status dispatch(char **words) {
     if (!words[0]) {
-        print_overview(stderr);
+        help_print_overview(COMMANDS, stderr);
         return GGSD_ERROR_ARGUMENT;
     }
-    for (const command *const *each = COMMANDS; *each; each++)
-        if (strcmp(words[0], (*each)->name) == 0)
-            return run_command(*each, words + 1);
-    if (strcmp(words[0], "--version") == 0)
+    if (find_command(words[0]))
+        return run_command(find_command(words[0]), words + 1);
+    if (strcmp(words[0], "help") == 0 || strcmp(words[0], "--help") == 0 ||
+        strcmp(words[0], "-h") == 0)
+        return help_with(words[1]);
+    if (strcmp(words[0], "--version") == 0 || strcmp(words[0], "-V") == 0)
         printf("ggsd %s\n", ggsd_version());
-    else if (arguments_ask_for_help(words) || strcmp(words[0], "help") == 0)
-        print_overview(stdout);
+    else if (strcmp(words[0], "--man") == 0)
+        help_print_man_page(COMMANDS);
     else
-        return COMPLAIN(GGSD_ERROR_ARGUMENT, "unknown command '%s': see 'ggsd --help'", words[0]);
+        return refuse_command(words[0]);
     return GGSD_OK;
 }
 

@@ -7,9 +7,22 @@ endforeach
 ggsd_command = executable(
   'ggsd',
   'arguments.c', 'blas_threads.c', 'conditions.c', 'main.c', 'output.c', 'progress.c', 'values.c',
-  'graph_files.c',
-  'convert.c', 'dataset.c', 'encode.c', 'info.c', 'sample.c', 'score.c', 'train.c',
+  'graph_files.c', 'help.c', 'report.c',
+  'convert.c', 'dataset.c', 'draw.c', 'encode.c', 'info.c', 'sample.c', 'score.c', 'train.c',
   dependencies: [ggsd_dep, dependency('jansson'), cc.find_library('m')],
   install: true,
   install_rpath: to_prefix / get_option('libdir'),
 )
+
+man_page = []
+if meson.can_run_host_binaries()
+  man_page = custom_target(
+    'ggsd.1',
+    output: 'ggsd.1',
+    command: [ggsd_command, '--man'],
+    capture: true,
+    install: true,
+    install_dir: get_option('mandir') / 'man1',
+    install_tag: 'man',
+  )
+endif

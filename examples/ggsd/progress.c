@@ -17,9 +17,11 @@ static const double REDRAW_SECONDS = 0.2, LOG_SECONDS = 30;
 enum { LINE_BYTES = 160 };
 
 progress_display progress_start(void) {
-    const char *type = getenv("TERM");
-    return (progress_display){.terminal =
-                                  isatty(STDERR_FILENO) && !(type && strcmp(type, "dumb") == 0)};
+    const char *type = getenv("TERM"), *asked = getenv("GGSD_PROGRESS");
+    const bool terminal = isatty(STDERR_FILENO);
+    const bool wanted = asked && *asked ? strcmp(asked, "0") != 0 : terminal;
+    return (progress_display){.terminal = terminal && !(type && strcmp(type, "dumb") == 0),
+                              .next_at = wanted ? 0 : INFINITY};
 }
 
 static void describe(const ggsd_progress *progress, char *line) {

@@ -1,4 +1,5 @@
-/* Training progress on stderr: a redrawn line on a terminal, occasional plain lines elsewhere. */
+/* Training progress on stderr: a redrawn line on a terminal. Elsewhere there is none, unless
+ * GGSD_PROGRESS asks for occasional plain lines. */
 #ifndef PROGRESS_H
 #define PROGRESS_H
 

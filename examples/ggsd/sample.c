@@ -13,7 +13,8 @@ static struct {
 } given;
 
 static const argument ARGUMENTS[] = {
-    {"MODEL.h5", .help = "a model or a checkpoint", .required = true, .text = &given.model},
+    {"MODEL.h5", .help = "a model, a checkpoint, or a ready model such as planar", .required = true,
+     .text = &given.model},
     COUNT_ARGUMENT(given.count),
     OUTPUT_ARGUMENT(given.output, "OUT", "the extension picks the format"),
     {"--spectra", NULL, "OUT.h5", "also save the generated spectra", .text = &given.spectra},
@@ -93,7 +94,9 @@ static ggsd_status check_outputs(void) {
 }
 
 static ggsd_status run_sample(void) {
-    ggsd_status status = check_outputs();
+    ggsd_status status = reported(ggsd_model_find(given.model, &given.model));
+    if (status == GGSD_OK)
+        status = check_outputs();
     if (status != GGSD_OK)
         return status;
     ggsd_model *model = NULL;

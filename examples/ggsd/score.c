@@ -1,6 +1,7 @@
 #include "command.h"
 #include "graph_files.h"
 #include "output.h"
+#include "report.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -10,7 +11,7 @@
 #define NAME_FORMAT "%-18s "
 
 static struct {
-    const char *generated, *reference, *train, *valid, *spectra;
+    const char *generated, *reference, *train, *valid, *spectra, *report;
     uint32_t threads;
     bool classifier, json;
 } given;
@@ -26,6 +27,8 @@ static const argument ARGUMENTS[] = {
      .text = &given.spectra},
     {"--classifier", .help = "adds how well a classifier tells the sets apart",
      .flag = &given.classifier},
+    {"--report", NULL, "OUT.html", "also save a page with pictures and a baseline",
+     .text = &given.report},
     JSON_ARGUMENT(given.json),
     THREADS_ARGUMENT(given.threads),
     READ_ARGUMENTS,
@@ -93,7 +96,9 @@ static ggsd_status print_scores(const ggsd_scores *scores) {
 
 static ggsd_status run_score(void) {
     ggsd_graph_set *generated = NULL, *reference = NULL, *train = NULL;
-    ggsd_status status = read_graphs(given.generated, &generated);
+    ggsd_status status = check_report(given.report);
+    if (status == GGSD_OK)
+        status = read_graphs(given.generated, &generated);
     if (status == GGSD_OK)
         status = read_graphs(given.reference, &reference);
     if (status == GGSD_OK)
@@ -114,6 +119,8 @@ static ggsd_status run_score(void) {
         status = reported(ggsd_scores_new(generated, reference, &options, &scores));
     if (status == GGSD_OK)
         status = print_scores(scores);
+    if (status == GGSD_OK)
+        status = write_report(given.report, generated, reference, &options, scores);
     ggsd_scores_free(scores);
     ggsd_spectra_free(spectra);
     ggsd_graph_set_free(train);

@@ -1,12 +1,16 @@
 #include "values.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define DIGITS "0123456789"
+
+enum { LONGEST_WORD = 32 };
 
 bool parse_whole_number(const char *text, uint64_t *value) {
     errno = 0;
@@ -24,34 +28,33 @@ bool parse_choice(const char *text, const char *choices, uint32_t *place) {
     return false;
 }
 
-/* Stricter than strtod, which also takes signs, exponents, hexadecimal and "inf". Gives the end of
- * the number, or NULL. */
-static const char *parse_decimal(const char *text, double *value) {
-    char *end = NULL;
-    *value = strtod(text, &end);
-    return end > text && end == text + strspn(text, DIGITS ".") ? end : NULL;
+/* The edits between two words, where a swap of neighbours is one. */
+static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
+    size_t cost[LONGEST_WORD + 1][LONGEST_WORD + 1];
+    for (size_t i = 0; i <= a_length; i++)
+        for (size_t j = 0; j <= b_length; j++) {
+            if (!i || !j) {
+                cost[i][j] = i + j;
+                continue;
+            }
+            const bool differ = tolower((unsigned char)a[i - 1]) != b[j - 1];
+            cost[i][j] = MIN(MIN(cost[i - 1][j], cost[i][j - 1]) + 1, cost[i - 1][j - 1] + differ);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                cost[i][j] = MIN(cost[i][j], cost[i - 2][j - 2] + 1);
+        }
+    return cost[a_length][b_length];
 }
 
-bool parse_duration(const char *text, double *seconds) {
-    static const struct {
-        char letter;
-        double seconds;
-    } units[] = {{'d', 86400}, {'h', 3600}, {'m', 60}, {'s', 1}};
-    const char *end = parse_decimal(text, seconds);
-    if (!end || *end) {
-        *seconds = 0;
-        for (size_t i = 0; i < sizeof units / sizeof *units; i++) {
-            double amount = 0;
-            end = parse_decimal(text, &amount);
-            if (end && *end == units[i].letter) {
-                *seconds += amount * units[i].seconds;
-                text = end + 1;
-            }
-        }
-        if (*text)
-            return false;
-    }
-    return *seconds > 0 && isfinite(*seconds);
+void suggestion_consider(suggestion *best, const char *typed, const char *name) {
+    const char *word = typed + strspn(typed, "-"), *known = name + strspn(name, "-");
+    const size_t length = strcspn(word, "="), known_length = strlen(known);
+    if (length > LONGEST_WORD || known_length > LONGEST_WORD)
+        return;
+    const size_t distance = edit_distance(word, length, known, known_length);
+    const size_t shorter = MIN(length, known_length);
+    const bool begins_alike = shorter >= 3 && strncmp(word, known, shorter) == 0;
+    if ((3 * distance <= length || begins_alike) && (!best->name || distance < best->distance))
+        *best = (suggestion){name, distance};
 }
 
 duration_text format_duration(double seconds) {

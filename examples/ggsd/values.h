@@ -1,8 +1,9 @@
-/* Numbers and durations as people type and read them. */
+/* Numbers, words and durations as people type and read them. */
 #ifndef VALUES_H
 #define VALUES_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* Decimal digits and nothing else. */
@@ -11,8 +12,13 @@ bool parse_whole_number(const char *text, uint64_t *value);
 /* One of the words in a list like "this|that". Gives its place, from 0. */
 bool parse_choice(const char *text, const char *choices, uint32_t *place);
 
-/* A positive time such as 90, 90s, 10m, 1.5h or 1h30m. */
-bool parse_duration(const char *text, double *seconds);
+/* The likeliest meaning of a mistyped word. Start from zeros; `name` stays NULL if none is near. */
+typedef struct {
+    const char *name;
+    size_t distance;
+} suggestion;
+
+void suggestion_consider(suggestion *best, const char *typed, const char *name);
 
 typedef struct {
     char text[32];

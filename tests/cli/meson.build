@@ -5,12 +5,12 @@ cli_environment = {
   'PYTHONDONTWRITEBYTECODE': '1',
 }
 
-foreach name : ['usage', 'graphs', 'models', 'install']
+foreach name : ['usage', 'graphs', 'pictures', 'models', 'install']
   test(
     'cli-' + name, python,
     args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', files('test_@0@.py'.format(name))],
     env: cli_environment,
-    depends: ggsd_command,
+    depends: [ggsd_command, man_page],
     timeout: 90,
   )
 endforeach

@@ -5,7 +5,7 @@ import re
 import shlex
 
 import pytest
-from support import SOURCE, read_graphs, run
+from support import GGSD, SOURCE, ggsd, read_graphs, run
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +49,27 @@ def test_the_command_finds_its_library_in_any_prefix(stage, monkeypatch):
     assert f"libggsd.so.0 => {stage}" in run("ldd", command).stdout
     run(command, "dataset", "tree", "-n", 2, "-o", "trees.g6")
     assert len(read_graphs("trees.g6")) == 2
+
+
+def test_the_man_page_is_installed(stage):
+    assert installed(stage, "man1/ggsd.1").read_text() == ggsd("--man").stdout
+
+
+@pytest.mark.parametrize("where", ["build", "prefix"])
+def test_ready_models_load_by_name(stage, where):
+    command = GGSD if where == "build" else installed(stage, "bin/ggsd")
+    ready = run(command, "info", SOURCE / "examples/models/planar.h5").stdout
+    assert run(command, "info", "planar").stdout == ready
+    os.mkdir("planar")
+    run(command, "sample", "planar", "-n", 1, "--nodes", 5, "-o", "new.g6")
+    assert len(read_graphs("new.g6")[0]) == 5
+    assert "planar" in run(command, "info", "plane", status=1).stderr
+
+
+def test_a_file_wins_over_a_ready_model():
+    os.rename("data.g6", "planar")
+    assert "min_nodes" in ggsd("info", "planar").stdout
+    ggsd("sample", "planar", "-n", 1, "-o", "new.g6", status=1)
 
 
 def test_the_spectrum_example(stage):

@@ -141,7 +141,12 @@ def test_the_model_is_saved_when_nobody_reads_the_messages():
     assert sample("model.h5")
 
 
-def test_progress_is_plain_in_a_log():
+def test_a_log_has_no_progress():
+    assert ggsd(*TRAIN, "--steps", 2).stderr.startswith("ggsd: trained for")
+
+
+def test_progress_is_plain_in_a_log_that_asks_for_it(monkeypatch):
+    monkeypatch.setenv("GGSD_PROGRESS", "1")
     write_graphs("held.g6", AWKWARD[-2:])
     log = ggsd(*TRAIN, "--val", "held.g6", "--time", 1).stderr
     assert log.count(" left ") == 1

@@ -16,11 +16,22 @@ def test_version():
     assert re.fullmatch(r"ggsd \d+\.\d+\.\d+\n", ggsd("--version").stdout)
 
 
-@pytest.mark.parametrize(
-    "command", ["train", "sample", "score", "info", "convert", "encode", "dataset"]
-)
+COMMANDS = re.findall(r"^  (\w+)  +[A-Z]", ggsd("--help").stdout, re.MULTILINE)
+
+
+def test_the_overview_lists_the_commands():
+    assert {"train", "sample", "score", "draw", "info", "convert", "dataset"} <= set(COMMANDS)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_man_page_has_all_of_the_help(command):
+    page = ggsd("--man").stdout.replace("\\-", "-").replace("\\&", "")
+    text = ggsd("help", command).stdout.removeprefix("Usage: ").replace("Examples:", "")
+    assert [part for part in re.split(r"\n\s*|  +", text) if part not in page] == []
+
+
+@pytest.mark.parametrize("command", COMMANDS)
 def test_help_has_examples_and_the_manual_has_every_option(command):
-    assert f"\n  {command} " in ggsd("--help").stdout
     text = ggsd(command, "--help").stdout
     assert f"Examples:\n  ggsd {command} " in text
     manual = (SOURCE / "docs/command-line.md").read_text()
@@ -31,7 +42,14 @@ def test_help_has_examples_and_the_manual_has_every_option(command):
     ("line", "saying"),
     [
         ("", "Usage"),
-        ("trian", "unknown command 'trian'"),
+        ("trian", "unknown command 'trian': did you mean train?"),
+        ("version", "did you mean --version?"),
+        ("help lobster", "unknown command 'lobster': see"),
+        (f"{TRAIN} --sede=1", "did you mean --seed?"),
+        (f"{TRAIN} -time 1m", "did you mean --time?"),
+        (f"{TRAIN} --validation data.g6", "did you mean --val?"),
+        (f"{TRAIN} --lobster", "unknown option '--lobster'\n"),
+        (f"{TRAIN} --{'x' * 100}", "unknown option"),
         ("train data.g6", "needs -o MODEL.h5"),
         ("score data.g6", "needs REFERENCE"),
         ("info data.g6 extra", "unexpected argument 'extra'"),
