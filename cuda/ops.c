@@ -251,8 +251,10 @@ static ggsd_status run_call(gpu_lane *lane, const nn_context *context, const nn_
         return by_numbers(lane, back ? adjacency_backward : adjacency_forward, &job, x);
     case NN_NOISE:
         return launch_over(lane, noise_forward, &job, y, 1);
+    case NN_EIGEN_NOISE:
+        return launch_over(lane, eigen_noise_forward, &job, y, 1);
     case NN_DRAW:
-        return by_numbers(lane, draw_forward, &job, y);
+        return launch_over(lane, draw_forward, &job, y, 1);
     case NN_SQUARED_ERROR:
         return back ? by_numbers(lane, squared_error_backward, &job, x)
                     : sum_rows(lane, sum_squared_error, &job, *x, data_as_gradient(*y));

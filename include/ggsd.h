@@ -322,6 +322,7 @@ typedef struct ggsd_train_options {
 GGSD_API void ggsd_train_options_init(ggsd_train_options *options, size_t struct_size);
 
 /* Learns from `graphs`, which may differ in size, be disconnected, or be a single graph.
+ * Their attributes are learned too, up to 256 names of each kind; docs/attributes.md has more.
  * If `progress` stops the run, the result is GGSD_OK and the best model so far, or GGSD_CANCELLED
  * if no step had been taken. With a step budget, the same graphs, seed, thread count and machine
  * give the same weights, resumed or not. */
@@ -336,8 +337,8 @@ GGSD_API ggsd_status ggsd_model_load(const char *path, ggsd_model **model);
 GGSD_API void ggsd_model_free(ggsd_model *model);
 
 /* A JSON object with the totals of the training data ("graphs", "nodes", "edges") and the model's
- * settings and history, as numbers, strings and objects of those. It lives as long as the model.
- * NULL for NULL. */
+ * settings and history, as numbers, strings, lists of strings and objects of those. It lives as
+ * long as the model. NULL for NULL. */
 GGSD_API const char *ggsd_model_describe(const ggsd_model *model);
 
 /* The path to load a model from. It is `name` itself if that is an existing file, and otherwise
@@ -348,6 +349,9 @@ GGSD_API ggsd_status ggsd_model_find(const char *name, const char **path);
 
 /* Reads a positive time such as "90", "90s", "10m", "1.5h" or "1h30m", for a budget. */
 GGSD_API ggsd_status ggsd_duration_parse(const char *text, double *seconds);
+
+/* The ggsd_content bits of the attributes that its samples have. 0 for NULL. */
+GGSD_API uint32_t ggsd_model_contents(const ggsd_model *model);
 
 /* ---- Sampling -------------------------------------------------------------------------------- */
 
@@ -377,7 +381,7 @@ typedef struct ggsd_sample_options {
     uint32_t nodes;           /* 0: sizes follow the training set */
     uint32_t denoiser_steps;  /* 0: the model's own */
     uint32_t predictor_steps; /* 0: the model's own */
-    uint32_t unconstrained;   /* non-zero: never reject or repair a sample */
+    uint32_t unconstrained;   /* non-zero: ignore the model's rules */
 
     /* Conditioning. Graph i of the stream takes after donor i % count of `like`, and has its node
      * count unless `nodes` is given. The sampler copies all that it needs of these. */
@@ -395,13 +399,17 @@ typedef struct ggsd_sample_options {
      * among them, and the rest is generated. It does not combine with like_eigenvectors. */
     const ggsd_graph_set *keep;
 
-    uint32_t decoding; /* a ggsd_decoding */
-    uint32_t
-        orthonormalise; /* non-zero: replace the eigenvectors by their QR's Q before decoding */
+    uint32_t decoding;       /* a ggsd_decoding */
+    uint32_t orthonormalise; /* non-zero: replace the eigenvectors by their QR's Q */
     /* Keep the most nearly orthonormal of this many spectra. 0: 4 for the paper preset, else 1. */
     uint32_t candidates;
     /* Paper preset only. Non-zero: DDPM, with 1,000 steps by default, in place of DDIM with 200. */
     uint32_t ancestral;
+
+    /* The class of every sample, or NULL for classes as in the training data. */
+    const char *class_name;
+    /* Values to aim for, of any of the model's properties. Samples don't carry them. */
+    ggsd_numbers properties;
 } ggsd_sample_options;
 
 GGSD_API void ggsd_sample_options_init(ggsd_sample_options *options, size_t struct_size);
@@ -411,13 +419,20 @@ GGSD_API ggsd_status ggsd_sampler_new(const ggsd_model *model, const ggsd_sample
                                       ggsd_sampler **sampler);
 GGSD_API void ggsd_sampler_free(ggsd_sampler *sampler);
 
-/* Appends the stream's next `count` graphs to `set`. A failure changes neither. */
+/* Appends the stream's next `count` graphs to `set`. A failure changes neither.
+ * A model's rules are what all of its training graphs kept, out of: connected, planar, acyclic,
+ * bipartite, within valences. A sample that breaks one is repaired, or failing that drawn again;
+ * 100 failures in a row are GGSD_ERROR_NUMERIC. */
 GGSD_API ggsd_status ggsd_sampler_draw(ggsd_sampler *sampler, size_t count, ggsd_graph_set *set);
 
 /* The same, and gives the spectra that those `count` graphs were decoded from. Row j of a graph's
  * vectors is its node j. They are only nearly orthonormal, and their values only nearly sorted. */
 GGSD_API ggsd_status ggsd_sampler_draw_with_spectra(ggsd_sampler *sampler, size_t count,
                                                     ggsd_graph_set *set, ggsd_spectra **spectra);
+
+/* How many of the samples so far were repaired, and how many draws were thrown away. 0 for NULL. */
+GGSD_API uint64_t ggsd_sampler_repairs(const ggsd_sampler *sampler);
+GGSD_API uint64_t ggsd_sampler_redraws(const ggsd_sampler *sampler);
 
 /* ---- Scoring --------------------------------------------------------------------------------- */
 

@@ -46,6 +46,21 @@ static bool parse_eigenvectors(const char *text, uint32_t *columns, size_t *coun
     return text[-1] == '\0';
 }
 
+/* Cuts `text` into the names, which may have commas of their own. */
+static bool parse_properties(char *text, conditions *held, size_t *count) {
+    for (char *end = NULL; *count < LONGEST_LIST; text = end + 1 + strspn(end + 1, " ")) {
+        char *sign = strchr(text, '=');
+        if (!sign)
+            return false;
+        *sign = '\0';
+        held->property_names[*count] = text;
+        held->property_values[(*count)++] = strtod(sign + 1, &end);
+        if (end == sign + 1 || *end != ',')
+            return end != sign + 1 && !*end;
+    }
+    return false;
+}
+
 ggsd_status conditions_read(const condition_arguments *given, conditions *held,
                             ggsd_sample_options *options) {
     if (given->eigenvalue_list &&
@@ -59,6 +74,16 @@ ggsd_status conditions_read(const condition_arguments *given, conditions *held,
             GGSD_ERROR_ARGUMENT,
             "--eigenvectors takes a count such as 3, or a choice such as 1,3 or 2-4, not '%s'",
             given->eigenvectors);
+    if (given->properties && !(held->property_text = strdup(given->properties)))
+        return COMPLAIN_OF_MEMORY();
+    if (given->properties &&
+        !parse_properties(held->property_text, held, &options->properties.count))
+        return COMPLAIN(GGSD_ERROR_ARGUMENT,
+                        "--property takes names and numbers such as weight=120,rings=2, not '%s'",
+                        given->properties);
+    options->properties.names = held->property_names;
+    options->properties.values = held->property_values;
+    options->class_name = given->class_name;
     ggsd_status status = read_graphs(given->like, &held->like);
     if (status == GGSD_OK)
         status = read_graphs(given->keep, &held->keep);
@@ -73,4 +98,5 @@ ggsd_status conditions_read(const condition_arguments *given, conditions *held,
 void conditions_clear(conditions *held) {
     ggsd_graph_set_free(held->like);
     ggsd_graph_set_free(held->keep);
+    free(held->property_text);
 }

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 typedef struct {
-    const char *like, *eigenvectors, *eigenvalue_list, *keep;
+    const char *like, *eigenvectors, *eigenvalue_list, *keep, *class_name, *properties;
     bool eigenvalues;
 } condition_arguments;
 
@@ -16,7 +16,9 @@ enum { LONGEST_LIST = 1024 };
 typedef struct {
     ggsd_graph_set *like, *keep;
     uint32_t eigenvectors[LONGEST_LIST];
-    double eigenvalues[LONGEST_LIST];
+    double eigenvalues[LONGEST_LIST], property_values[LONGEST_LIST];
+    const char *property_names[LONGEST_LIST];
+    char *property_text;
 } conditions;
 
 /* Reports any failure. `held` starts zeroed, and is cleared afterwards whatever the result. */

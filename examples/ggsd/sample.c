@@ -3,6 +3,8 @@
 #include "graph_files.h"
 #include "output.h"
 
+#include <inttypes.h>
+
 static struct {
     const char *model, *output, *spectra, *device;
     uint64_t seed;
@@ -19,6 +21,9 @@ static const argument ARGUMENTS[] = {
     OUTPUT_ARGUMENT(given.output, "OUT", "the extension picks the format"),
     {"--spectra", NULL, "OUT.h5", "also save the generated spectra", .text = &given.spectra},
     {"--nodes", NULL, "N", "nodes in each graph (default: as in training)", .count = &given.nodes},
+    {"--class", NULL, "NAME", "ask for graphs of this class", .text = &given.conditions.class_name},
+    {"--property", NULL, "NAME=VALUE,...", "aim for these values of the graphs' properties",
+     .text = &given.conditions.properties},
     {"--like", NULL, "DONOR",
      "graphs to take after, in turn, in their:", .text = &given.conditions.like},
     {"--eigenvalues", .help = "eigenvalues", .flag = &given.conditions.eigenvalues},
@@ -31,7 +36,8 @@ static const argument ARGUMENTS[] = {
     {"--decode", NULL, "predictor|threshold|noise", "how edges are found (default predictor)",
      .choice = &given.decoding},
     {"--qr", .help = "make the eigenvectors orthonormal first", .flag = &given.orthonormalise},
-    {"--unconstrained", .help = "never reject or repair a sample", .flag = &given.unconstrained},
+    {"--unconstrained", .help = "ignore the rules: never repair or redraw a sample",
+     .flag = &given.unconstrained},
     {"--best-of", NULL, "N", "keep the most nearly orthonormal of N spectra",
      .count = &given.candidates},
     {"--sampler", NULL, "ddim|ddpm", "for the paper preset (default ddim)",
@@ -76,16 +82,22 @@ static ggsd_status draw(const ggsd_model *model, ggsd_graph_set *graphs, ggsd_sp
         status = reported(
             given.spectra ? ggsd_sampler_draw_with_spectra(sampler, given.count, graphs, spectra)
                           : ggsd_sampler_draw(sampler, given.count, graphs));
+    const uint64_t repairs = ggsd_sampler_repairs(sampler), redraws = ggsd_sampler_redraws(sampler);
+    if (repairs || redraws)
+        say("kept the model's rules with %" PRIu64 " of %u samples repaired and %" PRIu64
+            " drawn again",
+            repairs, given.count, redraws);
     ggsd_sampler_free(sampler);
     return status;
 }
 
-static ggsd_status check_outputs(void) {
+static ggsd_status check_outputs(const ggsd_model *model) {
     const condition_arguments *inputs = &given.conditions;
     const uint32_t contents = given.count > 1 ? GGSD_CONTENT_SEVERAL_GRAPHS : 0;
     ggsd_status status = check_not_input(given.output, inputs->like, inputs->keep);
     if (status == GGSD_OK)
-        status = check_graph_output(given.output, contents, given.model, NULL);
+        status = check_graph_output(given.output, contents | ggsd_model_contents(model),
+                                    given.model, NULL);
     if (status == GGSD_OK && given.spectra)
         status = check_not_input(given.spectra, inputs->like, inputs->keep);
     if (status == GGSD_OK && given.spectra)
@@ -94,15 +106,14 @@ static ggsd_status check_outputs(void) {
 }
 
 static ggsd_status run_sample(void) {
-    ggsd_status status = reported(ggsd_model_find(given.model, &given.model));
-    if (status == GGSD_OK)
-        status = check_outputs();
-    if (status != GGSD_OK)
-        return status;
     ggsd_model *model = NULL;
     ggsd_graph_set *graphs = NULL;
     ggsd_spectra *spectra = NULL;
-    status = reported(ggsd_model_load(given.model, &model));
+    ggsd_status status = reported(ggsd_model_find(given.model, &given.model));
+    if (status == GGSD_OK)
+        status = reported(ggsd_model_load(given.model, &model));
+    if (status == GGSD_OK)
+        status = check_outputs(model);
     if (status == GGSD_OK)
         status = reported(ggsd_graph_set_new(&graphs));
     if (status == GGSD_OK)

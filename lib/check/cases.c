@@ -16,6 +16,7 @@ size_t check_cases(check_sizes sizes, check_case *cases) {
     const int k = sizes.k, heads = sizes.heads, d = sizes.d, cols = sizes.cols;
     const check_shape none = {0}, y = nodes(k), pull = nodes(heads * k), crowd = nodes(heads);
     const check_shape gates = nodes((heads + 3) * k), edges = {NN_PAIRS, 1, CHECK_BITS};
+    const check_shape labelled = {NN_PAIRS, k, CHECK_BITS};
     const check_shape round = {NN_GRAPHS, 1, CHECK_ROUNDS};
     const check_shape odds = {NN_GRAPHS, NN_ODDS, CHECK_SHARES};
     const check_case all[] = {
@@ -42,11 +43,11 @@ size_t check_cases(check_sizes sizes, check_case *cases) {
         {NN_SKEW, {y}, .out = {y}},
         {NN_MOVE, {y, gates, pull, y, y, y}, .out = {y}},
         {NN_MOVE, {none, gates, pull, y, y, y}, .out = {y}},
-        {NN_GATHER, {pairs(d), edges}, .out = {nodes(2 * d)}},
+        {NN_GATHER, {pairs(d), labelled}, .out = {nodes(2 * d)}},
         {NN_ENDS, {pairs(d), nodes(2 * d)}, .out = {pairs(d)}},
         {NN_PATHS, {pairs(2 * d)}, .out = {pairs(d)}},
         {NN_SHAPE,
-         {edges},
+         {labelled},
          .out = {pairs(NN_SHAPE_PAIR), nodes(NN_SHAPE_NODE), graphs(NN_SHAPE_GRAPH)}},
         {NN_TURN, {graphs(k)}, .out = {tokens(1)}},
         {NN_TURN, {tokens(1)}, .out = {graphs(k)}},
@@ -56,13 +57,15 @@ size_t check_cases(check_sizes sizes, check_case *cases) {
         {NN_INSTANCE_NORM, {nodes(cols)}, .out = {nodes(cols)}},
         {NN_MATRIX_PRODUCT, {cells(cols), cells(cols)}, .out = {cells(cols)}},
         {NN_ADJACENCY, {cells(1)}, .out = {cells(1), cells(1)}},
-        {NN_NOISE, {round}, .out = {y}},
-        {NN_NOISE, {round}, .out = {graphs(k)}},
-        {NN_DRAW, {round, odds, pairs(1), edges, pairs(1)}, .out = {pairs(1)}},
+        {NN_NOISE, {round}, .out = {nodes(cols)}},
+        {NN_EIGEN_NOISE, {round}, .out = {y}},
+        {NN_EIGEN_NOISE, {round}, .out = {graphs(k)}},
+        {NN_DRAW, {round, odds, pairs(k), labelled, pairs(k)}, .out = {pairs(k)}},
         {NN_DRAW, {round, odds, pairs(1)}, .out = {pairs(1)}},
         {NN_SQUARED_ERROR, {y, y, graphs(1)}, .out = {graphs(1)}},
         {NN_SQUARED_ERROR, {graphs(cols), graphs(cols), graphs(1)}, .out = {graphs(1)}},
         {NN_CROSS_ENTROPY, {pairs(1), edges, graphs(1)}, .out = {graphs(1)}},
+        {NN_CROSS_ENTROPY, {pairs(k), labelled, graphs(1)}, .out = {graphs(1)}},
     };
     _Static_assert(COUNT_OF(all) <= CHECK_MAX_CASES, "too many cases");
     memcpy(cases, all, sizeof all);

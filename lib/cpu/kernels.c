@@ -53,6 +53,7 @@ const cpu_table CPU_TABLE = {
             [NN_MATRIX_PRODUCT] = {matrix_product_forward, matrix_product_backward},
             [NN_ADJACENCY] = {adjacency_forward, adjacency_backward},
             [NN_NOISE] = {noise_forward, NULL},
+            [NN_EIGEN_NOISE] = {noise_forward, NULL},
             [NN_DRAW] = {draw_forward, NULL},
             [NN_SQUARED_ERROR] = {squared_error_forward, squared_error_backward},
             [NN_CROSS_ENTROPY] = {cross_entropy_forward, cross_entropy_backward},

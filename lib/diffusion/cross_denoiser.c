@@ -38,7 +38,9 @@ spectrum_tensors cross_denoise(nn_program *p, const denoiser_config *config,
     time = nn_linear(p, "out", .in = {time}, .cols = d, .activation = NN_SILU);
 
     nn_scope(p, "vectors_in/");
-    nn_id nodes = nn_linear(p, "up", .in = {noisy.vectors}, .cols = NARROW, .activation = NN_SILU);
+    nn_id nodes =
+        nn_linear(p, "up", .in = {noisy.vectors, noisy.traits},
+                  .cols = NARROW + nn_stride(nn_cols(p, noisy.traits)), .activation = NN_SILU);
     nodes = nn_linear(p, "out", .in = {nodes}, .cols = d);
     nn_scope(p, "values_in/");
     const nn_id sequence = nn_turn(p, noisy.values);
@@ -54,13 +56,17 @@ spectrum_tensors cross_denoise(nn_program *p, const denoiser_config *config,
     }
 
     nn_scope(p, "vectors_out/");
-    nodes = nn_linear(p, "up", .in = {nodes}, .cols = d, .activation = NN_SILU);
-    nodes = nn_linear(p, "out", .in = {nodes}, .cols = (int)config->k, .residual = noisy.vectors,
+    const nn_id up = nn_linear(p, "up", .in = {nodes}, .cols = d, .activation = NN_SILU);
+    nodes = nn_linear(p, "out", .in = {up}, .cols = (int)config->k, .residual = noisy.vectors,
                       .zeroed = true);
+    const nn_id traits = noisy.traits
+                             ? nn_linear(p, "traits", .in = {up}, .cols = nn_cols(p, noisy.traits),
+                                         .residual = noisy.traits, .zeroed = true)
+                             : NN_NONE;
     nn_scope(p, "values_out/");
     tokens =
         nn_linear(p, "up", .in = {nn_window(p, tokens)}, .cols = NARROW, .activation = NN_SILU);
     tokens = nn_linear(p, "out", .in = {nn_window(p, tokens)}, .cols = 1, .residual = sequence,
                        .zeroed = true);
-    return (spectrum_tensors){nn_centre(p, nodes), nn_turn(p, tokens)};
+    return (spectrum_tensors){nn_centre(p, nodes), nn_turn(p, tokens), traits};
 }

@@ -6,23 +6,27 @@
 /* Large enough to stand out among the other inputs of its layer. */
 #define PLACE_MARK 4.0F
 
+static int size_columns(const denoiser_config *config) { return config->paper ? 1 : SIZE_FEATURES; }
+
 denoiser_setting denoiser_setting_new(nn_program *p, const denoiser_config *config) {
     denoiser_setting setting;
     setting.time = nn_input(p, NN_GRAPHS, config->paper ? 3 : 2 * WAVES);
-    setting.size = nn_input(p, NN_GRAPHS, config->paper ? 1 : SIZE_FEATURES);
+    setting.size = nn_input(p, NN_GRAPHS, size_columns(config) + config->attributes.condition);
     setting.to_clean = nn_input(p, NN_GRAPHS, 2);
     setting.places = config->paper ? nn_input(p, NN_TOKENS, (int)config->k) : NN_NONE;
     return setting;
 }
 
-ggsd_status denoiser_add(const denoiser_config *config, denoiser_setting setting, int nodes,
+ggsd_status denoiser_add(const denoiser_config *config, denoiser_setting setting, spectrum of,
                          uint64_t key, nn_runner *runner) {
-    TRY(nn_runner_add(runner, nodes, key, (nn_pair_list){0}));
+    TRY(nn_runner_add(runner, of.nodes, key, (nn_pair_list){0}));
+    float *size = nn_runner_rows(runner, setting.size);
+    copy_floats(size + size_columns(config), of.condition, (size_t)config->attributes.condition);
     if (!config->paper) {
-        encode_size(config->sizes, nodes, nn_runner_rows(runner, setting.size));
+        encode_size(config->sizes, of.nodes, size);
         return GGSD_OK;
     }
-    *nn_runner_rows(runner, setting.size) = (float)nodes / 100;
+    *size = (float)of.nodes / 100;
     for (size_t c = 0; c < config->k; c++)
         nn_runner_rows(runner, setting.places)[c * config->k + c] = PLACE_MARK;
     return GGSD_OK;
@@ -68,9 +72,13 @@ void restore_values(const denoiser_config *config, int nodes, const float *stand
     }
 }
 
-spectrum_tensors spectrum_noise(nn_program *p, nn_id round, int k) {
-    const nn_id vectors = nn_centre(p, nn_noise(p, round, NN_NODES, k));
-    return (spectrum_tensors){vectors, nn_noise(p, round, NN_GRAPHS, k)};
+spectrum_tensors spectrum_noise(nn_program *p, nn_id round, const denoiser_config *config) {
+    const int k = (int)config->k, traits = config->attributes.traits;
+    spectrum_tensors noise;
+    noise.vectors = nn_centre(p, nn_eigen_noise(p, round, NN_NODES, k));
+    noise.values = nn_eigen_noise(p, round, NN_GRAPHS, k);
+    noise.traits = traits ? nn_noise(p, round, NN_NODES, traits) : NN_NONE;
+    return noise;
 }
 
 typedef struct {
@@ -108,6 +116,15 @@ static state layer(nn_program *p, const denoiser_config *config, state s, nn_id 
     return s;
 }
 
+static nn_id denoise_traits(nn_program *p, state s, nn_id noisy) {
+    const int d = nn_cols(p, s.nodes);
+    nn_scope(p, "traits/");
+    const nn_id film = nn_linear(p, "film", .in = {s.context}, .cols = 2 * d, .zeroed = true);
+    const nn_id up = nn_linear(p, "up", .in = {nn_norm(p, s.nodes, film), noisy}, .cols = 2 * d,
+                               .activation = NN_SILU, .hidden = true);
+    return nn_linear(p, "out", .in = {up}, .cols = nn_cols(p, noisy), .zeroed = true);
+}
+
 spectrum_tensors denoise(nn_program *p, const denoiser_config *config, denoiser_setting setting,
                          spectrum_tensors noisy) {
     if (config->paper)
@@ -119,7 +136,8 @@ spectrum_tensors denoise(nn_program *p, const denoiser_config *config, denoiser_
                                  .cols = d, .activation = NN_SILU);
     s.context = nn_linear(p, "context", .in = {told}, .cols = d);
     const nn_id place = nn_sign_blind(p, z, z, NN_NONE, NN_NONE);
-    s.nodes = nn_spread(p, nn_linear(p, "embed", .in = {place}, .cols = d), s.context);
+    s.nodes =
+        nn_spread(p, nn_linear(p, "embed", .in = {place, noisy.traits}, .cols = d), s.context);
 
     for (uint32_t l = 0; l < config->layers; l++) {
         nn_scope(p, "layer%u/", l);
@@ -129,5 +147,7 @@ spectrum_tensors denoise(nn_program *p, const denoiser_config *config, denoiser_
     nn_scope(p, "values/");
     const nn_id up = nn_linear(p, "up", .in = {s.context}, .cols = d, .activation = NN_SILU);
     const nn_id values = nn_linear(p, "out", .in = {up}, .cols = (int)config->k, .zeroed = true);
-    return (spectrum_tensors){nn_centre(p, s.velocity), values};
+    const nn_id vectors = nn_centre(p, s.velocity);
+    return (spectrum_tensors){vectors, values,
+                              noisy.traits ? denoise_traits(p, s, noisy.traits) : NN_NONE};
 }

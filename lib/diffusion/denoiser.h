@@ -10,6 +10,7 @@ typedef struct {
     bool paper; /* the published network and schedule, in place of the default ones */
     uint32_t k, width, layers, heads;
     size_range sizes;
+    attribute_shape attributes;
     /* Eigenvalues are diffused as (log(value + EIGENVALUE_FLOOR) - mean) / spread. */
     float mean[SPECTRUM_MAX_K], spread[SPECTRUM_MAX_K];
 } denoiser_config;
@@ -19,21 +20,22 @@ typedef struct {
 /* The eigenvalues' time never goes below this. */
 #define SETTLED_TIME 0.1F
 
-/* Eigenvectors [N, k] and eigenvalues [G, k], or a quantity for each. */
+/* Eigenvectors [N, k], eigenvalues [G, k] and any traits [N, traits], or a quantity for each. */
 typedef struct {
-    nn_id vectors, values;
+    nn_id vectors, values, traits;
 } spectrum_tensors;
 
 /* The inputs that tell the denoiser where it is. */
 typedef struct {
-    nn_id time, size, to_clean;
+    nn_id time, to_clean;
+    nn_id size;   /* and then the condition */
     nn_id places; /* paper preset: [T, k], which eigenvalue a token stands for */
 } denoiser_setting;
 
 denoiser_setting denoiser_setting_new(nn_program *p, const denoiser_config *config);
 
-/* Adds a graph to the batch, with the inputs that don't depend on the time. */
-ggsd_status denoiser_add(const denoiser_config *config, denoiser_setting setting, int nodes,
+/* Adds a graph to the batch, with its size and condition. */
+ggsd_status denoiser_add(const denoiser_config *config, denoiser_setting setting, spectrum of,
                          uint64_t key, nn_runner *runner);
 
 /* The rows of `time` [2 WAVES at most] and `to_clean` [2]. */
@@ -51,7 +53,7 @@ void standardise_values(const denoiser_config *config, int nodes, const float *v
 void restore_values(const denoiser_config *config, int nodes, const float *standard, float *out);
 
 /* Noise for a spectrum. Eigenvectors sum to zero, so theirs does too. */
-spectrum_tensors spectrum_noise(nn_program *p, nn_id round, int k);
+spectrum_tensors spectrum_noise(nn_program *p, nn_id round, const denoiser_config *config);
 
 /* Time runs from 0, which is clean, to 1, which is noise. */
 static inline float angle_at(float t) { return t * (float)M_PI_2; }

@@ -1,5 +1,6 @@
 #include "diffusion/loss.h"
 
+#include "core/memory.h"
 #include "core/random.h"
 #include "diffusion/linear_schedule.h"
 
@@ -59,7 +60,7 @@ static ggsd_status add_example(const objective *self, nn_runner *runner, const e
     const denoiser_loss *loss = (const denoiser_loss *)self;
     const denoiser_config *config = loss->config;
     const int nodes = e->spectrum.nodes, k = (int)config->k;
-    TRY(denoiser_add(config, loss->setting, nodes, e->key, runner));
+    TRY(denoiser_add(config, loss->setting, e->spectrum, e->key, runner));
 
     random_stream random = random_start(e->key, RANDOM_TRAINING, 0);
     const lesson at = config->paper ? paper_lesson(&random, nodes) : default_lesson(&random);
@@ -72,6 +73,12 @@ static ggsd_status add_example(const objective *self, nn_runner *runner, const e
            (size_t)nodes * k * sizeof(float));
     standardise_values(config, nodes, e->spectrum.values,
                        nn_runner_rows(runner, loss->values.clean));
+    const int traits = config->attributes.traits;
+    if (traits) {
+        fill_part(config, runner, loss->traits, at.t, e->weight / (float)(nodes * MAX(traits, k)));
+        copy_floats(nn_runner_rows(runner, loss->traits.clean), e->spectrum.traits,
+                    (size_t)nodes * traits);
+    }
     return GGSD_OK;
 }
 
@@ -97,13 +104,19 @@ ggsd_status denoiser_loss_init(denoiser_loss *loss, const denoiser_config *confi
     loss->setting = denoiser_setting_new(p, config);
     loss->vectors = part_new(p, NN_NODES, k);
     loss->values = part_new(p, NN_GRAPHS, k);
+    if (config->attributes.traits)
+        loss->traits = part_new(p, NN_NODES, config->attributes.traits);
 
-    const spectrum_tensors noise = spectrum_noise(p, nn_input(p, NN_GRAPHS, 1), k);
-    spectrum_tensors noisy;
+    const spectrum_tensors noise = spectrum_noise(p, nn_input(p, NN_GRAPHS, 1), config);
+    spectrum_tensors noisy = {0};
     noisy.vectors = nn_blend(p, loss->vectors.clean, noise.vectors, loss->vectors.to_noisy);
     noisy.values = nn_blend(p, loss->values.clean, noise.values, loss->values.to_noisy);
+    if (noise.traits)
+        noisy.traits = nn_blend(p, loss->traits.clean, noise.traits, loss->traits.to_noisy);
     const spectrum_tensors predicted = denoise(p, config, loss->setting, noisy);
     loss->base.losses[0] = part_error(p, loss->vectors, noise.vectors, predicted.vectors);
     loss->base.losses[1] = part_error(p, loss->values, noise.values, predicted.values);
+    if (noise.traits)
+        loss->base.losses[2] = part_error(p, loss->traits, noise.traits, predicted.traits);
     return nn_program_finish(p);
 }

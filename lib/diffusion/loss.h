@@ -14,7 +14,7 @@ typedef struct {
     objective base;
     const denoiser_config *config;
     denoiser_setting setting;
-    diffused_part vectors, values;
+    diffused_part vectors, values, traits;
 } denoiser_loss;
 
 /* Sets the config's mean and spread. */

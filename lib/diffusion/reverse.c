@@ -32,22 +32,27 @@ ggsd_status reverse_process_init(reverse_process *process, const denoiser_config
     nn_program_init(p, false);
     process->setting = denoiser_setting_new(p, config);
     process->round = nn_input(p, NN_GRAPHS, 1);
-    const spectrum_tensors x = spectrum_noise(p, process->round, k);
+    const spectrum_tensors x = spectrum_noise(p, process->round, config);
     process->vectors = part_new(p, x.vectors, NN_NODES, k);
     process->values = part_new(p, x.values, NN_GRAPHS, k);
+    process->traits = x.traits;
 
     nn_next_stage(p);
-    const spectrum_tensors noise = spectrum_noise(p, process->round, k);
+    const spectrum_tensors noise = spectrum_noise(p, process->round, config);
     impose(p, process->vectors, noise.vectors);
     impose(p, process->values, noise.values);
 
     nn_next_stage(p);
     const spectrum_tensors predicted = denoise(p, config, process->setting, x);
     const nn_id vectors = nn_blend(p, x.vectors, predicted.vectors, process->vectors.advance);
-    const spectrum_tensors fresh = spectrum_noise(p, process->round, k);
+    const spectrum_tensors fresh = spectrum_noise(p, process->round, config);
     const nn_id values = nn_blend(p, x.values, predicted.values, process->values.advance);
     nn_assign(p, x.vectors, nn_blend(p, vectors, fresh.vectors, process->vectors.refresh));
     nn_assign(p, x.values, nn_blend(p, values, fresh.values, process->values.refresh));
+    if (x.traits) {
+        const nn_id traits = nn_blend(p, x.traits, predicted.traits, process->vectors.advance);
+        nn_assign(p, x.traits, nn_blend(p, traits, fresh.traits, process->vectors.refresh));
+    }
     return nn_program_finish(p);
 }
 
@@ -74,7 +79,7 @@ static ggsd_status add_order(void *context, nn_runner *runner, size_t item) {
     const reverse_process *process = job->process;
     const spectrum_order *order = &job->orders[item];
     const int nodes = order->result.nodes, k = (int)process->config->k;
-    TRY(denoiser_add(process->config, process->setting, nodes, order->key, runner));
+    TRY(denoiser_add(process->config, process->setting, order->result, order->key, runner));
     if (order->values) {
         standardise_values(process->config, nodes, order->values,
                            nn_runner_rows(runner, process->values.given));
@@ -176,20 +181,26 @@ static ggsd_status take_step(const drawing *job, nn_runner *runner, uint32_t ste
 static ggsd_status draw_batch(void *context, nn_runner *runner, size_t first) {
     const drawing *job = context;
     const denoiser_config *config = job->process->config;
-    const size_t k = config->k;
+    const size_t k = config->k, columns = (size_t)config->attributes.traits;
     TRY(nn_runner_run(runner, START, job->weights, NULL));
     for (uint32_t step = 0; step < job->schedule.steps; step++)
         TRY(take_step(job, runner, step));
     TRY(impose_given(job, runner, 0.0F, 0.0F));
 
-    const float *vectors = NULL, *values = NULL;
+    const float *vectors = NULL, *values = NULL, *traits = NULL;
     TRY(nn_runner_read(runner, job->process->vectors.state, &vectors));
     TRY(nn_runner_read(runner, job->process->values.state, &values));
+    if (columns)
+        TRY(nn_runner_read(runner, job->process->traits, &traits));
     for (int g = 0; g < runner->builder.rows[NN_GRAPHS]; g++, values += k) {
         const spectrum *out = &job->orders[first + g].result;
         memcpy(out->vectors, vectors, (size_t)out->nodes * k * sizeof(float));
         vectors += (size_t)out->nodes * k;
         restore_values(config, out->nodes, values, out->values);
+        if (columns) {
+            copy_floats(out->traits, traits, out->nodes * columns);
+            traits += out->nodes * columns;
+        }
     }
     return GGSD_OK;
 }

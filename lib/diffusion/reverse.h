@@ -22,6 +22,7 @@ typedef struct {
     const denoiser_config *config;
     denoiser_setting setting;
     reversed_part vectors, values;
+    nn_id traits; /* they move as the vectors do, and are never given */
     nn_id round;
 } reverse_process;
 
@@ -29,7 +30,7 @@ typedef struct {
  * orders of one call give the same parts. */
 typedef struct {
     uint64_t key;
-    spectrum result;           /* its node count and memory are the caller's */
+    spectrum result;           /* its node count, condition and memory are the caller's */
     const float *values;       /* [k], or NULL */
     const float *vectors;      /* [nodes, k], or NULL */
     const bool *given_vectors; /* [k]: the columns of `vectors` that count */

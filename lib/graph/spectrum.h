@@ -11,6 +11,9 @@ typedef struct {
     int nodes;      /* at least 1 */
     float *values;  /* [k] */
     float *vectors; /* [nodes, k], scaled by sqrt(nodes) so that entries have variance 1 */
+    /* What goes with it in a model of attributed graphs; see attribute_shape. */
+    float *traits;    /* [nodes, traits] */
+    float *condition; /* [condition] */
 } spectrum;
 
 /* How many of the k exist. */
@@ -26,7 +29,8 @@ static inline size_t spectrum_floats(size_t nodes, size_t k) {
 
 /* Takes that many from `*memory`. */
 static inline spectrum spectrum_carve(float **memory, size_t nodes, size_t k) {
-    const spectrum carved = {nodes ? (int)nodes : 1, *memory, *memory + k};
+    const spectrum carved = {
+        .nodes = nodes ? (int)nodes : 1, .values = *memory, .vectors = *memory + k};
     *memory += spectrum_floats(nodes, k);
     return carved;
 }

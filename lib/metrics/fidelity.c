@@ -30,7 +30,7 @@ ggsd_status fidelity_orthogonality(const ggsd_spectra *spectra, double *mean) {
         float *numbers = NEW(float, (nodes + 1) * k);
         if (!numbers)
             return FAIL_MEMORY();
-        const spectrum one = {(int)nodes, numbers, numbers + k};
+        const spectrum one = {.nodes = (int)nodes, .values = numbers, .vectors = numbers + k};
         spectra_get(spectra, i, one);
         sum += basis_orthogonality(one, k);
         count++;

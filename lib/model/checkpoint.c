@@ -6,6 +6,8 @@
 #include "model/trainer.h"
 
 #include <stdio.h>
+#include <string.h>
+#include <xxhash.h>
 
 typedef struct {
     uint64_t fingerprint, steps, work[NETWORKS];
@@ -20,10 +22,32 @@ static const stored_field run_fields[] = {
     {"predictor/work", STORE_U64, offsetof(run_record, work[PREDICTOR]), 0, (double)UINT64_MAX},
 };
 
+static uint64_t fingerprint_names(uint64_t hash, const char *const *names, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        hash = XXH64(names[i], strlen(names[i]), hash);
+    return hash;
+}
+
+static uint64_t fingerprint_labels(uint64_t hash, ggsd_labels labels, size_t rows) {
+    hash = XXH64(labels.codes, labels.codes ? rows * sizeof *labels.codes : 0, hash);
+    return fingerprint_names(hash, labels.names, labels.name_count);
+}
+
+static uint64_t fingerprint_numbers(uint64_t hash, ggsd_numbers numbers, size_t rows) {
+    hash = XXH64(numbers.values, rows * numbers.count * sizeof *numbers.values, hash);
+    return fingerprint_names(hash, numbers.names, numbers.count);
+}
+
 static uint64_t fingerprint_set(uint64_t hash, const ggsd_graph_set *set) {
     for (size_t g = 0; set && g < set->count; g++) {
         const ggsd_graph *graph = set->graphs[g];
+        const ggsd_attributes *has = graph->attributes;
         hash = random_key(hash, graph->nodes, graph->edges);
+        hash = fingerprint_labels(hash, has->node_labels, graph->nodes);
+        hash = fingerprint_labels(hash, has->edge_labels, graph->edges);
+        hash = fingerprint_numbers(hash, has->node_features, graph->nodes);
+        hash = fingerprint_numbers(hash, has->properties, 1);
+        hash = fingerprint_names(hash, &has->class_name, has->class_name != NULL);
         for (size_t node = 0; node < graph->nodes; node++)
             for (uint32_t at = graph->start[node]; at < graph->start[node + 1]; at++)
                 hash = graph->neighbours[at] > node ? random_key(hash, node, graph->neighbours[at])

@@ -50,8 +50,58 @@ ggsd_status encode_for_networks(const ggsd_graph *graph, spectrum_form form, ran
     return status;
 }
 
+/* Any of the properties may be asked for, so a variant is told none, one, or about half of them. */
+static void forget_properties(const codebook *book, random_stream *random, float *profile) {
+    const size_t count = book->names[PROPERTIES].count;
+    const double way = random_uniform(random);
+    const size_t only = way < 0.3 ? count : random_below(random, MAX(count, 1));
+    for (size_t p = 0; p < count; p++)
+        if (way < 0.8 ? p != only : random_bits(random) % 2)
+            profile[PROFILE_PROPERTIES + p] = PROFILE_MISSING;
+}
+
+static ggsd_status encode_conditions(corpus *c, const codebook *book, size_t columns) {
+    float profile[PROFILE_PROPERTIES + CODEBOOK_MOST_NAMES];
+    random_stream random = random_start(c->key, RANDOM_TRAINING, 0);
+    for (size_t s = 0; columns && s < c->variants * c->count; s++) {
+        const ggsd_attributes *has = c->graphs[s % c->count]->attributes;
+        TRY(profile_encode(book, 0, has->class_name, has->properties, profile));
+        forget_properties(book, &random, profile);
+        c->spectra[s].condition = c->conditions + s * columns;
+        profile_to_condition(book, profile, c->spectra[s].condition);
+    }
+    return GGSD_OK;
+}
+
+static ggsd_status encode_attributes(corpus *c, const codebook *book) {
+    const attribute_shape shape = codebook_shape(book);
+    size_t ends = 0;
+    for (size_t g = 0; g < c->count && shape.edge_labels; g++)
+        ends += 2 * c->graphs[g]->edges;
+    c->edge_labels = NEW(uint8_t *, c->count);
+    c->codes = NEW(uint8_t, ends);
+    c->traits = memory_new(c->nodes, shape.traits * sizeof(float));
+    c->conditions = memory_new(c->variants * c->count, shape.condition * sizeof(float));
+    if (!c->edge_labels || !c->codes || !c->traits || !c->conditions)
+        return FAIL_MEMORY();
+    float *traits = c->traits;
+    uint8_t *codes = c->codes;
+    for (size_t g = 0; g < c->count; g++) {
+        TRY(codebook_encode(book, c->graphs[g], traits, codes));
+        for (size_t s = g; s < c->variants * c->count; s += c->count)
+            c->spectra[s].traits = traits;
+        traits += MAX(c->graphs[g]->nodes, 1) * shape.traits;
+        if (shape.edge_labels) {
+            c->edge_labels[g] = codes;
+            codes += 2 * c->graphs[g]->edges;
+        }
+    }
+    return encode_conditions(c, book, (size_t)shape.condition);
+}
+
 static ggsd_status corpus_init(corpus *c, const ggsd_graph *const *graphs, size_t count,
-                               spectrum_form form, size_t most_variants, uint64_t key) {
+                               const ggsd_model *model, size_t most_variants, uint64_t key) {
+    const spectrum_form form = form_of(model);
     *c = (corpus){
         .graphs = NEW(const ggsd_graph *, count), .form = form, .count = count, .key = key};
     if (!c->graphs)
@@ -71,16 +121,16 @@ static ggsd_status corpus_init(corpus *c, const ggsd_graph *const *graphs, size_
     float *next = c->numbers;
     for (size_t s = 0; s < c->variants * count; s++)
         c->spectra[s] = spectrum_carve(&next, graphs[s % count]->nodes, form.k);
-    return GGSD_OK;
+    return encode_attributes(c, &model->codebook);
 }
 
 ggsd_status corpus_split(const ggsd_graph_set *graphs, const ggsd_graph_set *validation,
-                         spectrum_form form, uint64_t seed, corpus *train, corpus *held_out) {
+                         const ggsd_model *model, corpus *train, corpus *held_out) {
     const size_t count = graphs->count;
     const ggsd_graph **order = NEW(const ggsd_graph *, count);
     if (!order)
         return FAIL_MEMORY();
-    random_stream random = random_start(seed, RANDOM_SPLIT, 0);
+    random_stream random = random_start(model->seed, RANDOM_SPLIT, 0);
     for (size_t g = 0; g < count; g++) {
         const size_t other = random_below(&random, g + 1);
         order[g] = order[other];
@@ -91,10 +141,10 @@ ggsd_status corpus_split(const ggsd_graph_set *graphs, const ggsd_graph_set *val
     const ggsd_graph *const *checked =
         validation ? (const ggsd_graph *const *)validation->graphs : order;
     const size_t checked_count = validation ? validation->count : spared ? spared : count;
-    ggsd_status status = corpus_init(train, order + spared, count - spared, form, TRAINING_VARIANTS,
-                                     random_bits64(&random));
+    ggsd_status status = corpus_init(train, order + spared, count - spared, model,
+                                     TRAINING_VARIANTS, random_bits64(&random));
     if (status == GGSD_OK)
-        status = corpus_init(held_out, checked, checked_count, form, HELD_OUT_VARIANTS,
+        status = corpus_init(held_out, checked, checked_count, model, HELD_OUT_VARIANTS,
                              random_bits64(&random));
     free((void *)order);
     return status;
@@ -104,6 +154,10 @@ void corpus_clear(corpus *c) {
     free((void *)c->graphs);
     free(c->spectra);
     free(c->numbers);
+    free((void *)c->edge_labels);
+    free(c->codes);
+    free(c->traits);
+    free(c->conditions);
     *c = (corpus){0};
 }
 
@@ -134,6 +188,9 @@ example corpus_example(const corpus *c, uint64_t key, uint64_t index, bool in_tu
     random_stream random = random_start(key, RANDOM_TRAINING, index);
     const size_t spectra = c->count * c->variants;
     const size_t chosen = in_turn ? index % spectra : random_below(&random, spectra);
-    return (example){c->graphs[chosen % c->count], c->spectra[chosen], random_bits64(&random), 1.0F,
-                     false};
+    return (example){.graph = c->graphs[chosen % c->count],
+                     .spectrum = c->spectra[chosen],
+                     .key = random_bits64(&random),
+                     .weight = 1.0F,
+                     .edge_labels = c->edge_labels[chosen % c->count]};
 }

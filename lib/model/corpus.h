@@ -30,13 +30,15 @@ typedef struct {
     size_t nodes;      /* in all, counting at least 1 a graph */
     spectrum *spectra; /* [variants, count] */
     float *numbers;
+    uint8_t **edge_labels, *codes; /* each graph's, as in an example, and their memory */
+    float *traits, *conditions;
     uint64_t key;
 } corpus;
 
 /* Without a validation set, holds out a part of `graphs`; too few to spare any serve as both.
  * corpus_clear is safe after a failure, and on a zeroed struct. */
 ggsd_status corpus_split(const ggsd_graph_set *graphs, const ggsd_graph_set *validation,
-                         spectrum_form form, uint64_t seed, corpus *train, corpus *held_out);
+                         const ggsd_model *model, corpus *train, corpus *held_out);
 void corpus_clear(corpus *c);
 
 /* Encodes a small part, from spectrum `*done` on, and advances it. All are ready once it reaches

@@ -1,6 +1,7 @@
 #include "core/memory.h"
 #include "graph/graph.h"
 #include "model/trainer.h"
+#include "predictor/rules.h"
 
 static void apply_shape(ggsd_model *model, const ggsd_train_options *options) {
     model->spectrum_end = options->spectrum_end;
@@ -38,7 +39,9 @@ static void apply_paper_preset(ggsd_model *model) {
 ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs,
                          const ggsd_train_options *options) {
     size_range sizes = {GGSD_MAX_SPECTRAL_NODES, 1};
+    model->rules = ALL_RULES;
     for (size_t g = 0; g < graphs->count; g++) {
+        TRY(rules_narrow(graphs->graphs[g], &model->rules));
         const uint32_t nodes = (uint32_t)graphs->graphs[g]->nodes;
         sizes.smallest = MIN(sizes.smallest, MAX(nodes, 1));
         sizes.largest = MAX(sizes.largest, nodes);
@@ -46,6 +49,8 @@ ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs,
         model->edges += graphs->graphs[g]->edges;
     }
     model->graphs = graphs->count;
+    TRY(codebook_learn(&model->codebook, graphs, options->validation));
+    TRY(profiles_gather(&model->profiles, &model->codebook, graphs));
     model->denoiser =
         (denoiser_config){.k = 4, .width = 64, .layers = 6, .heads = 4, .sizes = sizes};
     model->predictor = (predictor_config){
@@ -57,6 +62,9 @@ ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs,
     model->decode = (decode_schedule){.steps = 32, .churn = 0.5F};
     if (options->preset == GGSD_PRESET_PAPER)
         apply_paper_preset(model);
+    /* A node's state has to hold its traits, and as much again. */
+    const uint32_t roomy = 64 * (((uint32_t)codebook_shape(&model->codebook).traits + 31) / 32);
+    model->denoiser.width = MIN(MAX(model->denoiser.width, roomy), MODEL_MOST_WIDTH);
     apply_shape(model, options);
     TRY(model_build(model));
     for (size_t g = 0; g < graphs->count; g++)

@@ -8,15 +8,15 @@
 
 enum { NAME_BYTES = 128 };
 
-static ggsd_status archive_entry(archive a, const char *prefix, const char *name, store_type type,
-                                 store_shape shape, void *data, size_t stride) {
+ggsd_status archive_entry(archive a, const char *prefix, const char *name, store_type type,
+                          store_shape shape, void *data, size_t stride) {
     char entry[NAME_BYTES];
     (void)snprintf(entry, sizeof entry, "%s%s", prefix, name);
     return a.reading ? store_get(a.file, entry, type, shape, data, stride)
                      : store_put(a.file, entry, type, shape, data, stride);
 }
 
-static ggsd_status refuse(archive a, const char *prefix, const char *name, const char *why) {
+ggsd_status archive_refuse(archive a, const char *prefix, const char *name, const char *why) {
     return FAIL(a.reading ? GGSD_ERROR_FORMAT : GGSD_ERROR_NUMERIC, "%s: the model's %s%s %s",
                 a.path, prefix, name, why);
 }
@@ -28,7 +28,7 @@ ggsd_status archive_fields(archive a, const char *prefix, const stored_field *fi
                           (char *)record + field->offset, 0));
         const double value = field_value(field, record);
         if (isfinite(field->least) && !(value >= field->least && value <= field->most))
-            return refuse(a, prefix, field->name, "is out of range");
+            return archive_refuse(a, prefix, field->name, "is out of range");
     }
     return GGSD_OK;
 }
@@ -40,7 +40,7 @@ ggsd_status archive_floats(archive a, const char *prefix, const char *name, stor
     int finite = 1;
     for (size_t i = 0; i < count; i++)
         finite &= isfinite(values[i]) != 0;
-    return finite ? GGSD_OK : refuse(a, prefix, name, "holds a number that is not finite");
+    return finite ? GGSD_OK : archive_refuse(a, prefix, name, "holds a number that is not finite");
 }
 
 static ggsd_status archive_weights(archive a, const ggsd_model *model, network_id network) {
@@ -60,21 +60,21 @@ static ggsd_status archive_weights(archive a, const ggsd_model *model, network_i
 static ggsd_status check_configs(archive a, const ggsd_model *model) {
     const denoiser_config *denoiser = &model->denoiser;
     if (denoiser->width % NN_ALIGN || denoiser->width % denoiser->heads)
-        return refuse(a, "denoiser/", "width", "is not a multiple of 16 and of its heads");
+        return archive_refuse(a, "denoiser/", "width", "is not a multiple of 16 and of its heads");
     if (model->predictor.width % (2 * NN_ALIGN))
-        return refuse(a, "predictor/", "width", "is not a multiple of 32");
+        return archive_refuse(a, "predictor/", "width", "is not a multiple of 32");
     if (model->predictor.node_width % NN_ALIGN)
-        return refuse(a, "predictor/", "node_width", "is not a multiple of 16");
+        return archive_refuse(a, "predictor/", "node_width", "is not a multiple of 16");
     if (denoiser->sizes.smallest > denoiser->sizes.largest)
-        return refuse(a, "", "smallest_graph", "is above its largest_graph");
+        return archive_refuse(a, "", "smallest_graph", "is above its largest_graph");
     if (model->preset != GGSD_PRESET_PAPER)
         return GGSD_OK;
     if (denoiser->width % (denoiser->heads * NN_ALIGN))
-        return refuse(a, "denoiser/", "width", "is not a multiple of 16 for each head");
+        return archive_refuse(a, "denoiser/", "width", "is not a multiple of 16 for each head");
     if (model->reverse.steps > LINEAR_STEPS)
-        return refuse(a, "denoiser/", "sampling_steps", "are more than its schedule has");
+        return archive_refuse(a, "denoiser/", "sampling_steps", "are more than its schedule has");
     return denoiser->sizes.largest > PPGN_MOST_NODES
-               ? refuse(a, "", "largest_graph", "is too large for its preset")
+               ? archive_refuse(a, "", "largest_graph", "is too large for its preset")
                : GGSD_OK;
 }
 
@@ -88,23 +88,15 @@ static ggsd_status archive_sizes(archive a, ggsd_model *model) {
         overflow |= __builtin_add_overflow(total, model->size_counts[nodes], &total);
     return total == model->graphs && !overflow
                ? GGSD_OK
-               : refuse(a, "", "size_counts", "don't add up to its graphs");
-}
-
-/* A file without this entry is of the default preset. */
-static ggsd_status archive_preset(archive a, ggsd_model *model) {
-    static const stored_field preset = {"preset", STORE_U32, offsetof(ggsd_model, preset),
-                                        GGSD_PRESET_DEFAULT, GGSD_PRESET_PAPER};
-    return a.reading && !store_has(a.file, preset.name) ? GGSD_OK
-                                                        : archive_fields(a, "", &preset, 1, model);
+               : archive_refuse(a, "", "size_counts", "don't add up to its graphs");
 }
 
 ggsd_status archive_model(archive a, ggsd_model *model) {
-    TRY(archive_preset(a, model));
     TRY(archive_fields(a, "", common_fields.at, common_fields.count, model));
     TRY(archive_fields(a, "", preset_fields[model->preset].at, preset_fields[model->preset].count,
                        model));
     TRY(check_configs(a, model));
+    TRY(archive_attributes(a, model));
     if (a.reading)
         TRY(model_build(model));
     TRY(archive_sizes(a, model));

@@ -11,12 +11,19 @@ typedef struct {
     bool reading;
 } archive;
 
-/* Entries are named `prefix` + `name`. Reading and writing both refuse values that are not finite
- * or are out of range. */
+/* Entries are named `prefix` + `name`. */
+ggsd_status archive_entry(archive a, const char *prefix, const char *name, store_type type,
+                          store_shape shape, void *data, size_t stride);
+ggsd_status archive_refuse(archive a, const char *prefix, const char *name, const char *why);
+
+/* Reading and writing both refuse values that are not finite or are out of range. */
 ggsd_status archive_fields(archive a, const char *prefix, const stored_field *fields, size_t count,
                            void *record);
 ggsd_status archive_floats(archive a, const char *prefix, const char *name, store_shape shape,
                            float *values, size_t stride);
+
+/* The codebook and the profiles. */
+ggsd_status archive_attributes(archive a, ggsd_model *model);
 
 /* When reading, `model` is zeroed memory, to be freed with ggsd_model_free whatever the result. */
 ggsd_status archive_model(archive a, ggsd_model *model);

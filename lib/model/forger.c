@@ -18,16 +18,20 @@ void forger_clear(forger *f) {
 }
 
 ggsd_status forge_spectra(forger *f, const nn_weights *denoiser, example *examples, size_t count) {
-    const size_t k = f->process->config->k;
+    const size_t k = f->process->config->k, traits = (size_t)f->process->config->attributes.traits;
     size_t floats = 0, forged = 0;
     for (const example *e = examples; e < examples + count; e++)
-        floats += spectrum_floats((size_t)e->spectrum.nodes, k);
+        floats += spectrum_floats((size_t)e->spectrum.nodes, k) + e->spectrum.nodes * traits;
     TRY(RESERVE(f->orders, f->order_capacity, count));
     TRY(RESERVE(f->numbers, f->number_capacity, floats));
     float *next = f->numbers;
     for (example *e = examples; e < examples + count; e++)
         if (!e->graph) {
+            float *condition = e->spectrum.condition;
             e->spectrum = spectrum_carve(&next, (size_t)e->spectrum.nodes, k);
+            e->spectrum.condition = condition;
+            e->spectrum.traits = next;
+            next += e->spectrum.nodes * traits;
             f->orders[forged++] = (spectrum_order){.key = e->key, .result = e->spectrum};
         }
     return draw_spectra(f->process, (reverse_schedule){.steps = FORGING_STEPS}, denoiser,

@@ -112,7 +112,7 @@ static ggsd_status run_batch(void *context, nn_runner *runner, size_t first) {
     }
     TRY(nn_runner_run(runner, NN_FORWARD, &optimiser->average, NULL));
     const objective *goal = job->learner->objective;
-    for (size_t i = 0; i < COUNT_OF(goal->losses); i++) {
+    for (size_t i = 0; i < COUNT_OF(goal->losses) && goal->losses[i]; i++) {
         const float *losses = NULL;
         TRY(nn_runner_read(runner, goal->losses[i], &losses));
         for (int g = 0; g < runner->builder.rows[NN_GRAPHS]; g++)

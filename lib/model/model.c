@@ -1,6 +1,7 @@
 #include "model/model.h"
 
 #include "core/memory.h"
+#include "predictor/rules.h"
 
 #include <jansson.h>
 #include <string.h>
@@ -13,11 +14,13 @@ const char *const network_names[NETWORKS] = {"denoiser", "predictor"};
 #define LOSS(name, member) FIELD(name, F64, member, -INFINITY, INFINITY)
 
 static const stored_field common[] = {
+    FIELD("preset", U32, preset, GGSD_PRESET_DEFAULT, GGSD_PRESET_PAPER),
     FIELD("graphs", U64, graphs, 1, (double)INT64_MAX),
     COUNT("nodes", nodes),
     COUNT("edges", edges),
     FIELD("smallest_graph", U32, denoiser.sizes.smallest, 1, GGSD_MAX_SPECTRAL_NODES),
     FIELD("largest_graph", U32, denoiser.sizes.largest, 1, GGSD_MAX_SPECTRAL_NODES),
+    FIELD("rules", U32, rules, 0, ALL_RULES),
     FIELD("k", U32, denoiser.k, 1, SPECTRUM_MAX_K),
     FIELD("spectrum_end", U32, spectrum_end, GGSD_SPECTRUM_SMALLEST, GGSD_SPECTRUM_LARGEST),
     FIELD("denoiser/width", U32, denoiser.width, NN_ALIGN, MODEL_MOST_WIDTH),
@@ -75,6 +78,13 @@ double field_value(const stored_field *field, const void *record) {
     }
 }
 
+uint64_t model_graphs_with_at_least(const ggsd_model *model, size_t nodes) {
+    uint64_t count = 0;
+    for (; nodes <= model->denoiser.sizes.largest; nodes++)
+        count += model->size_counts[nodes];
+    return count;
+}
+
 const nn_layout *model_layout(const ggsd_model *model, network_id network) {
     return network == DENOISER ? &model->process.program.layout : &model->decoder.program.layout;
 }
@@ -83,6 +93,7 @@ ggsd_status model_build(ggsd_model *model) {
     model->denoiser.paper = model->predictor.paper = model->preset == GGSD_PRESET_PAPER;
     model->predictor.k = model->denoiser.k;
     model->predictor.sizes = model->denoiser.sizes;
+    model->denoiser.attributes = model->predictor.attributes = codebook_shape(&model->codebook);
     TRY(reverse_process_init(&model->process, &model->denoiser));
     TRY(decoder_init(&model->decoder, &model->predictor));
     for (network_id n = 0; n < NETWORKS; n++)
@@ -126,13 +137,31 @@ static int describe_fields(json_t *root, field_list fields, const ggsd_model *mo
     return failed;
 }
 
+static int describe_names(json_t *root, const ggsd_model *model) {
+    const char *end = model->spectrum_end == GGSD_SPECTRUM_LARGEST ? "largest" : "smallest";
+    int failed = json_object_update_new(
+        root,
+        json_pack("{ss ss s[]}", "preset", model->preset == GGSD_PRESET_PAPER ? "paper" : "default",
+                  "spectrum_end", end, "rules"));
+    for (uint32_t rules = model->rules; rules; rules &= rules - 1)
+        failed |=
+            json_array_append_new(json_object_get(root, "rules"), json_string(rule_name(rules)));
+    for (name_kind kind = 0; kind < NAME_KINDS; kind++) {
+        const dictionary *words = &model->codebook.names[kind];
+        if (words->count)
+            failed |= json_object_set_new(root, name_kinds[kind], json_array());
+        for (size_t i = 0; i < words->count; i++)
+            failed |= json_array_append_new(json_object_get(root, name_kinds[kind]),
+                                            json_string(words->names[i]));
+    }
+    return failed;
+}
+
 ggsd_status model_describe(ggsd_model *model) {
-    json_t *root = json_pack("{s:i, s:s}", "format_version", MODEL_FORMAT_VERSION, "preset",
-                             model->preset == GGSD_PRESET_PAPER ? "paper" : "default");
+    json_t *root = json_pack("{s:i}", "format_version", MODEL_FORMAT_VERSION);
     int failed = describe_fields(root, common_fields, model);
     failed |= describe_fields(root, preset_fields[model->preset], model);
-    const char *end = model->spectrum_end == GGSD_SPECTRUM_LARGEST ? "largest" : "smallest";
-    failed |= json_object_set_new(root, "spectrum_end", json_string(end));
+    failed |= describe_names(root, model);
     for (network_id n = 0; n < NETWORKS; n++)
         failed |= json_object_set_new(
             json_object_get(root, network_names[n]), "parameters",
@@ -150,6 +179,15 @@ const char *ggsd_model_describe(const ggsd_model *model) {
     return model ? model->description : NULL;
 }
 
+uint32_t ggsd_model_contents(const ggsd_model *model) {
+    static const uint32_t bits[NAME_KINDS] = {GGSD_CONTENT_NODE_LABELS, GGSD_CONTENT_EDGE_LABELS,
+                                              GGSD_CONTENT_CLASSES, GGSD_CONTENT_NODE_FEATURES};
+    uint32_t contents = 0;
+    for (name_kind kind = 0; model && kind < NAME_KINDS; kind++)
+        contents |= model->codebook.names[kind].count ? bits[kind] : 0;
+    return contents;
+}
+
 void ggsd_model_free(ggsd_model *model) {
     if (!model)
         return;
@@ -158,6 +196,8 @@ void ggsd_model_free(ggsd_model *model) {
     nn_program_clear(&model->process.program);
     nn_program_clear(&model->decoder.program);
     free(model->size_counts);
+    codebook_clear(&model->codebook);
+    free(model->profiles.rows);
     free(model->description);
     free(model);
 }

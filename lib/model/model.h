@@ -4,6 +4,7 @@
 
 #include "diffusion/reverse.h"
 #include "io/store.h"
+#include "model/profiles.h"
 #include "predictor/decode.h"
 
 enum { MODEL_FORMAT_VERSION = 1, MODEL_MOST_STEPS = 100000 };
@@ -34,6 +35,9 @@ struct ggsd_model {
 
     uint64_t graphs, nodes, edges; /* of the training data, with any that was held out */
     uint64_t *size_counts;         /* how many of those graphs have 0, 1, ... sizes.largest nodes */
+    uint32_t rules;                /* that all of them keep; see predictor/rules.h */
+    codebook codebook;
+    profile_table profiles;
     uint64_t seed;
     double seconds;
     float edge_recall; /* the share of the training edges that are candidate pairs */
@@ -43,8 +47,11 @@ struct ggsd_model {
     char *description;
 };
 
-/* Given the configs: builds the programs, and allocates zeroed weights and size counts. */
+/* Given the configs and the codebook: builds the programs, and allocates zeroed weights and size
+ * counts. */
 ggsd_status model_build(ggsd_model *model);
+
+uint64_t model_graphs_with_at_least(const ggsd_model *model, size_t nodes);
 
 const nn_layout *model_layout(const ggsd_model *model, network_id network);
 

@@ -4,6 +4,7 @@
 #include "graph/graph.h"
 #include "model/corpus.h"
 #include "predictor/ppgn.h"
+#include "predictor/rules.h"
 
 #define REFUSE(...) FAIL(GGSD_ERROR_ARGUMENT, __VA_ARGS__)
 
@@ -33,13 +34,6 @@ static ggsd_status check_combination(const ggsd_sample_options *o) {
     return GGSD_OK;
 }
 
-static uint64_t graphs_with_at_least(const ggsd_model *model, size_t nodes) {
-    uint64_t count = 0;
-    for (; nodes <= model->denoiser.sizes.largest; nodes++)
-        count += model->size_counts[nodes];
-    return count;
-}
-
 /* Every sample must have `nodes` nodes, for the sake of `what`. */
 static ggsd_status need_nodes(sample_request *request, size_t nodes, const char *what) {
     request->fewest_nodes = MAX(request->fewest_nodes, nodes);
@@ -49,7 +43,8 @@ static ggsd_status need_nodes(sample_request *request, size_t nodes, const char 
         if (request->donor_nodes[d] < nodes)
             return REFUSE("too few nodes: %s at least %zu, and donor %zu has %u", what, nodes,
                           d + 1, request->donor_nodes[d]);
-    if (!request->nodes && !request->donor_count && !graphs_with_at_least(request->model, nodes))
+    if (!request->nodes && !request->donor_count &&
+        !model_graphs_with_at_least(request->model, nodes))
         return REFUSE("too few nodes: %s at least %zu, and the largest training graph has %u; give "
                       "a node count",
                       what, nodes, request->model->denoiser.sizes.largest);
@@ -143,14 +138,83 @@ static ggsd_status take_donors(sample_request *request, const ggsd_sample_option
     return GGSD_OK;
 }
 
+static ggsd_status take_subgraph(sample_request *request, const ggsd_graph *graph,
+                                 kept_graph *kept) {
+    const codebook *book = &request->model->codebook;
+    TRY(need_nodes(request, graph->nodes, "the kept subgraph needs"));
+    /* More nodes can connect it, and give it the labels of a molecule. */
+    const bool bonded =
+        graph->attributes->node_labels.codes && (graph->neighbour_labels || !graph->edges);
+    const uint32_t lasting = request->rules & ~(RULE_CONNECTED | (bonded ? 0U : RULE_VALENCES));
+    const size_t floats = graph->nodes * codebook_shape(book).traits;
+    TRY(graph_copy(graph, &kept->graph));
+    kept->traits = NEW(float, floats);
+    kept->edge_labels = graph->neighbour_labels ? NEW(uint8_t, 2 * graph->edges) : NULL;
+    if (!kept->traits || (graph->neighbour_labels && !kept->edge_labels))
+        return FAIL_MEMORY();
+    for (size_t i = 0; i < floats; i++)
+        kept->traits[i] = NAN;
+    TRY(codebook_encode(book, graph, kept->traits, kept->edge_labels));
+    uint32_t met = lasting;
+    TRY(rules_narrow(graph, &met));
+    return met == lasting ? GGSD_OK
+                          : REFUSE("a kept subgraph breaks the model's rule '%s'; sample "
+                                   "unconstrained to allow that",
+                                   rule_name(lasting & ~met));
+}
+
 static ggsd_status take_subgraphs(sample_request *request, const ggsd_graph_set *keep) {
     TRY(graph_set_check_spectral(keep, "kept"));
-    TRY(ggsd_graph_set_new(&request->kept));
-    for (size_t g = 0; g < keep->count; g++) {
-        TRY(need_nodes(request, keep->graphs[g]->nodes, "the kept subgraph needs"));
-        TRY(ggsd_graph_set_add(request->kept, keep->graphs[g]));
+    if (!(request->kept = NEW(kept_graph, keep->count)))
+        return FAIL_MEMORY();
+    request->kept_count = keep->count;
+    for (size_t g = 0; g < keep->count; g++)
+        TRY(take_subgraph(request, keep->graphs[g], &request->kept[g]));
+    return GGSD_OK;
+}
+
+static ggsd_status check_properties(const codebook *book, ggsd_numbers asked) {
+    if (asked.count && (!asked.names || !asked.values))
+        return REFUSE("the properties have a count but are NULL");
+    for (size_t p = 0; p < asked.count; p++) {
+        uint32_t code = 0;
+        TRY(codebook_find(book, PROPERTIES, asked.names[p] ? asked.names[p] : "", &code));
+        const double *knots = book->scales[PROPERTIES][code].knots;
+        if (!(asked.values[p] >= knots[0] && asked.values[p] <= knots[SCALE_KNOTS - 1]))
+            return REFUSE("'%s' is from %g to %g in the training data, so the model can't give %g",
+                          asked.names[p], knots[0], knots[SCALE_KNOTS - 1], asked.values[p]);
     }
     return GGSD_OK;
+}
+
+static ggsd_status take_profiles(sample_request *request, const ggsd_sample_options *options) {
+    const ggsd_model *model = request->model;
+    TRY(check_properties(&model->codebook, options->properties));
+    TRY(profile_encode(&model->codebook, request->nodes, options->class_name, options->properties,
+                       request->wanted));
+    if (!model->profiles.count)
+        return GGSD_OK;
+    if (!(request->profiles = NEW(profile_match, model->profiles.count)))
+        return FAIL_MEMORY();
+    const size_t fewest = request->nodes || request->donor_count ? 0 : request->fewest_nodes;
+    request->profile_count = profiles_match(&model->profiles, &model->codebook, request->wanted,
+                                            fewest, request->profiles);
+    return request->profile_count
+               ? GGSD_OK
+               : REFUSE(
+                     "no training graph of the kind asked for is known to have %zu nodes or more%s",
+                     fewest, fewest ? "; give a node count" : "");
+}
+
+/* The second smallest eigenvalue is 0 only in a disconnected graph. */
+static ggsd_status check_connectable(const sample_request *request) {
+    bool split = request->listed_values && request->values[0] == 0;
+    for (size_t d = 0; request->donor_values && d < request->donor_count; d++)
+        split |= request->donor_nodes[d] > 1 && request->donors[d].values[0] == 0;
+    return split && request->rules & RULE_CONNECTED
+               ? REFUSE("an eigenvalue of 0 breaks the model's rule 'connected'; sample "
+                        "unconstrained to allow that")
+               : GGSD_OK;
 }
 
 static ggsd_status check_dense_sizes(const ggsd_sample_options *options) {
@@ -163,7 +227,10 @@ static ggsd_status check_dense_sizes(const ggsd_sample_options *options) {
 
 ggsd_status request_init(sample_request *request, const ggsd_model *model,
                          const ggsd_sample_options *options) {
-    *request = (sample_request){.model = model, .seed = options->seed, .nodes = options->nodes};
+    *request = (sample_request){.model = model,
+                                .seed = options->seed,
+                                .nodes = options->nodes,
+                                .rules = options->unconstrained ? 0 : model->rules};
     TRY(check_combination(options));
     if (model->predictor.paper && options->decoding != GGSD_DECODE_THRESHOLD)
         TRY(check_dense_sizes(options));
@@ -171,42 +238,22 @@ ggsd_status request_init(sample_request *request, const ggsd_model *model,
         TRY(take_donors(request, options));
     if (options->eigenvalues)
         TRY(take_list(request, options->eigenvalues, options->eigenvalue_count));
-    return options->keep ? take_subgraphs(request, options->keep) : GGSD_OK;
+    if (options->keep)
+        TRY(take_subgraphs(request, options->keep));
+    TRY(check_connectable(request));
+    return take_profiles(request, options);
 }
 
 void request_clear(sample_request *request) {
     free(request->donors);
     free(request->donor_nodes);
     free(request->numbers);
-    ggsd_graph_set_free(request->kept);
+    for (size_t g = 0; g < request->kept_count; g++) {
+        ggsd_graph_free(request->kept[g].graph);
+        free(request->kept[g].edge_labels);
+        free(request->kept[g].traits);
+    }
+    free(request->kept);
+    free(request->profiles);
     *request = (sample_request){0};
-}
-
-static size_t draw_size(const sample_request *request, random_stream *random) {
-    const uint64_t *counts = request->model->size_counts;
-    size_t nodes = request->fewest_nodes;
-    uint64_t rank = random_below(random, graphs_with_at_least(request->model, nodes));
-    while (rank >= counts[nodes])
-        rank -= counts[nodes++];
-    return nodes;
-}
-
-void request_orders(const sample_request *request, uint64_t index, spectrum_order *first,
-                    graph_order *second) {
-    random_stream random = random_start(request->seed, RANDOM_SAMPLE, index);
-    const size_t donor = request->donor_count ? index % request->donor_count : 0;
-    *first =
-        (spectrum_order){.key = random_bits64(&random), .given_vectors = request->given_vectors};
-    *second = (graph_order){.key = random_bits64(&random)};
-    second->nodes = request->nodes         ? request->nodes
-                    : request->donor_count ? request->donor_nodes[donor]
-                                           : draw_size(request, &random);
-    if (request->listed_values)
-        first->values = request->values;
-    if (request->donor_values)
-        first->values = request->donors[donor].values;
-    if (request->donor_vectors)
-        first->vectors = request->donors[donor].vectors;
-    if (request->kept)
-        second->kept = request->kept->graphs[index % request->kept->count];
 }

@@ -16,7 +16,12 @@ typedef struct {
     bool donor_values, donor_vectors, listed_values;
     bool given_vectors[SPECTRUM_MAX_K];
     float values[SPECTRUM_MAX_K];
-    ggsd_graph_set *kept;
+    kept_graph *kept;
+    size_t kept_count;
+    uint32_t rules;
+    float wanted[PROFILE_PROPERTIES + CODEBOOK_MOST_NAMES]; /* a profile */
+    profile_match *profiles;                                /* that fit it */
+    size_t profile_count;
 } sample_request;
 
 /* request_clear is safe after a failure, and on a zeroed struct. */
@@ -24,8 +29,18 @@ ggsd_status request_init(sample_request *request, const ggsd_model *model,
                          const ggsd_sample_options *options);
 void request_clear(sample_request *request);
 
-/* Fills in both orders for the stream's graph `index`, all but the memory of its spectrum. */
-void request_orders(const sample_request *request, uint64_t index, spectrum_order *first,
-                    graph_order *second);
+/* What is settled of a sample before it is drawn. */
+typedef struct {
+    uint32_t class_code;
+    spectrum_order first;
+    graph_order second;
+} sample_plan;
+
+/* For the stream's graph `index`, with no memory for its results. A later attempt differs only in
+ * its keys. */
+sample_plan request_plan(const sample_request *request, uint64_t index, uint32_t attempt);
+
+/* Fills a zeroed condition. */
+void request_condition(const sample_request *request, uint32_t class_code, float *condition);
 
 #endif

@@ -1,37 +1,9 @@
-#include "core/memory.h"
+#include "model/sampler.h"
+
 #include "core/options.h"
-#include "core/random.h"
 #include "diffusion/linear_schedule.h"
-#include "graph/graph.h"
 #include "model/device.h"
-#include "model/request.h"
-#include "spectral/basis.h"
 #include "spectral/spectra.h"
-#include "spectral/threshold.h"
-
-/* A lane takes a group of graphs through both stages. */
-typedef struct {
-    nn_runner runners[NETWORKS];
-    spectrum_order *spectra, *rivals;
-    graph_order *graphs;
-    float *numbers; /* the spectra's memory */
-    size_t number_capacity;
-} sampler_lane;
-
-struct ggsd_sampler {
-    const ggsd_model *model;
-    reverse_schedule reverse;
-    uint32_t candidates;
-    decode_schedule decode;
-    ggsd_decoding decoding;
-    bool orthonormalise;
-    sample_request request;
-    uint64_t next;
-    size_t most_in_group;
-    nn_device *device;
-    nn_weights weights[NETWORKS];
-    sampler_lane *lanes;
-};
 
 static const ggsd_sample_options defaults = {.struct_size = sizeof defaults};
 
@@ -59,18 +31,6 @@ static ggsd_status check_options(const ggsd_model *model, const ggsd_sample_opti
         return FAIL(GGSD_ERROR_ARGUMENT, "the paper preset's predictor takes one step, not %u",
                     options->predictor_steps);
     return GGSD_OK;
-}
-
-static ggsd_status lane_init(const ggsd_sampler *sampler, size_t index) {
-    const nn_program *programs[NETWORKS] = {&sampler->model->process.program,
-                                            &sampler->model->decoder.program};
-    sampler_lane *lane = &sampler->lanes[index];
-    for (network_id n = 0; n < NETWORKS; n++)
-        TRY(nn_runner_init(&lane->runners[n], programs[n], sampler->device, index));
-    lane->spectra = NEW(spectrum_order, sampler->most_in_group);
-    lane->rivals = NEW(spectrum_order, sampler->most_in_group);
-    lane->graphs = NEW(graph_order, sampler->most_in_group);
-    return lane->spectra && lane->rivals && lane->graphs ? GGSD_OK : FAIL_MEMORY();
 }
 
 static ggsd_status sampler_init(ggsd_sampler *sampler, const ggsd_sample_options *options) {
@@ -129,15 +89,8 @@ ggsd_status ggsd_sampler_new(const ggsd_model *model, const ggsd_sample_options 
 void ggsd_sampler_free(ggsd_sampler *sampler) {
     if (!sampler)
         return;
-    for (size_t index = 0; sampler->lanes && index < sampler->device->lanes; index++) {
-        sampler_lane *lane = &sampler->lanes[index];
-        for (network_id n = 0; n < NETWORKS; n++)
-            nn_runner_clear(&lane->runners[n]);
-        free(lane->graphs);
-        free(lane->spectra);
-        free(lane->rivals);
-        free(lane->numbers);
-    }
+    for (size_t lane = 0; sampler->lanes && lane < sampler->device->lanes; lane++)
+        lane_clear(&sampler->lanes[lane]);
     for (network_id n = 0; n < NETWORKS; n++)
         nn_weights_clear(&sampler->weights[n]);
     if (sampler->device)
@@ -154,100 +107,11 @@ typedef struct {
     ggsd_spectra *spectra; /* NULL unless they are wanted */
 } draw_job;
 
-static ggsd_status plan_group(const ggsd_sampler *sampler, sampler_lane *lane, uint64_t first,
-                              size_t count) {
-    const size_t k = sampler->model->denoiser.k;
-    size_t numbers = 0;
-    for (size_t g = 0; g < count; g++) {
-        request_orders(&sampler->request, first + g, &lane->spectra[g], &lane->graphs[g]);
-        numbers += spectrum_floats(lane->graphs[g].nodes, k);
-    }
-    TRY(RESERVE(lane->numbers, lane->number_capacity, 2 * numbers));
-    float *next = lane->numbers;
-    for (size_t g = 0; g < count; g++) {
-        lane->rivals[g] = lane->spectra[g];
-        lane->rivals[g].result = spectrum_carve(&next, lane->graphs[g].nodes, k);
-        lane->graphs[g].spectrum = lane->spectra[g].result =
-            spectrum_carve(&next, lane->graphs[g].nodes, k);
-    }
-    return GGSD_OK;
-}
-
-/* Standard normal in the units that the denoiser works in. */
-static void draw_noise(const denoiser_config *config, const spectrum_order *order) {
-    random_stream random = random_start(order->key, RANDOM_SPECTRUM, 0);
-    const spectrum out = order->result;
-    float values[SPECTRUM_MAX_K];
-    for (size_t c = 0; c < config->k; c++)
-        values[c] = random_normal(&random);
-    restore_values(config, out.nodes, values, out.values);
-    for (size_t i = 0; i < (size_t)out.nodes * config->k; i++)
-        out.vectors[i] = random_normal(&random);
-}
-
-static ggsd_status draw_candidates(const ggsd_sampler *sampler, sampler_lane *lane,
-                                   const spectrum_order *orders, size_t count) {
-    return draw_spectra(&sampler->model->process, sampler->reverse, &sampler->weights[DENOISER],
-                        &lane->runners[DENOISER], orders, count);
-}
-
-static ggsd_status draw_most_orthonormal(const ggsd_sampler *sampler, sampler_lane *lane,
-                                         size_t count) {
-    const size_t k = sampler->model->denoiser.k;
-    TRY(draw_candidates(sampler, lane, lane->spectra, count));
-    for (uint32_t candidate = 1; candidate < sampler->candidates; candidate++) {
-        for (size_t g = 0; g < count; g++)
-            lane->rivals[g].key = random_key(lane->spectra[g].key, RANDOM_SAMPLE, candidate);
-        TRY(draw_candidates(sampler, lane, lane->rivals, count));
-        for (size_t g = 0; g < count; g++) {
-            const spectrum best = lane->spectra[g].result, rival = lane->rivals[g].result;
-            if (basis_orthogonality(rival, k) < basis_orthogonality(best, k)) {
-                lane->graphs[g].spectrum = lane->spectra[g].result = rival;
-                lane->rivals[g].result = best;
-            }
-        }
-    }
-    return GGSD_OK;
-}
-
-static ggsd_status make_spectra(const ggsd_sampler *sampler, sampler_lane *lane, size_t count) {
-    const ggsd_model *model = sampler->model;
-    if (sampler->decoding == GGSD_DECODE_NOISE)
-        for (size_t g = 0; g < count; g++)
-            draw_noise(&model->denoiser, &lane->spectra[g]);
-    else
-        TRY(draw_most_orthonormal(sampler, lane, count));
-    for (size_t g = 0; sampler->orthonormalise && g < count; g++)
-        basis_orthonormalise(lane->spectra[g].result, model->denoiser.k);
-    return GGSD_OK;
-}
-
-static ggsd_status make_graphs(const ggsd_sampler *sampler, sampler_lane *lane, size_t count) {
-    const ggsd_model *model = sampler->model;
-    if (sampler->decoding != GGSD_DECODE_THRESHOLD)
-        return decode_spectra(&model->decoder, sampler->decode, &sampler->weights[PREDICTOR],
-                              &lane->runners[PREDICTOR], lane->graphs, count);
-    for (graph_order *order = lane->graphs; order < lane->graphs + count; order++)
-        TRY(threshold_decode(order->spectrum, model->denoiser.k, order->nodes, &order->result));
-    return GGSD_OK;
-}
-
 static ggsd_status draw_group(void *context, size_t group, size_t thread) {
     const draw_job *job = context;
-    const ggsd_sampler *sampler = job->sampler;
-    sampler_lane *lane = &sampler->lanes[thread];
-    const size_t first = group * job->in_group, count = MIN(job->in_group, job->count - first);
-    TRY(plan_group(sampler, lane, sampler->next + first, count));
-    TRY(make_spectra(sampler, lane, count));
-    const ggsd_status status = make_graphs(sampler, lane, count);
-    for (size_t g = 0; g < count; g++)
-        job->graphs[first + g] = lane->graphs[g].result;
-    /* Only now, since keeping a subgraph reorders a spectrum's rows. */
-    for (size_t g = 0; status == GGSD_OK && job->spectra && g < count; g++) {
-        spectra_put(job->spectra, first + g, lane->graphs[g].spectrum);
-        job->spectra->edge_counts[first + g] = lane->graphs[g].result->edges;
-    }
-    return status;
+    const size_t first = group * job->in_group;
+    return lane_draw(job->sampler, &job->sampler->lanes[thread], first,
+                     MIN(job->in_group, job->count - first), job->graphs, job->spectra);
 }
 
 static ggsd_status draw(ggsd_sampler *sampler, size_t count, ggsd_graph_set *set,
@@ -262,11 +126,15 @@ static ggsd_status draw(ggsd_sampler *sampler, size_t count, ggsd_graph_set *set
 
     thread_pool *pool = NULL;
     TRY(pool_new((uint32_t)lanes, &pool));
-    const ggsd_status status =
-        pool_run(pool, (count + job.in_group - 1) / job.in_group, draw_group, &job);
+    const ggsd_status status = pool_run(pool, (count - 1) / MAX(in_group, 1) + 1, draw_group, &job);
     pool_free(pool);
     for (size_t g = 0; status != GGSD_OK && g < count; g++)
         ggsd_graph_free(job.graphs[g]);
+    for (sampler_lane *lane = sampler->lanes; lane < sampler->lanes + lanes; lane++) {
+        sampler->repairs += status == GGSD_OK ? lane->repairs : 0;
+        sampler->redraws += status == GGSD_OK ? lane->redraws : 0;
+        lane->repairs = lane->redraws = 0;
+    }
     TRY(status);
     set->count += count;
     sampler->next += count;
@@ -286,10 +154,7 @@ ggsd_status ggsd_sampler_draw(ggsd_sampler *sampler, size_t count, ggsd_graph_se
 }
 
 static size_t nodes_of_next(const ggsd_sampler *sampler, size_t ahead) {
-    spectrum_order first;
-    graph_order second;
-    request_orders(&sampler->request, sampler->next + ahead, &first, &second);
-    return second.nodes;
+    return request_plan(&sampler->request, sampler->next + ahead, 0).second.nodes;
 }
 
 static ggsd_status new_table_for_next(const ggsd_sampler *sampler, size_t count,
@@ -319,4 +184,12 @@ ggsd_status ggsd_sampler_draw_with_spectra(ggsd_sampler *sampler, size_t count, 
     else
         ggsd_spectra_free(table);
     return status;
+}
+
+uint64_t ggsd_sampler_repairs(const ggsd_sampler *sampler) {
+    return sampler ? sampler->repairs : 0;
+}
+
+uint64_t ggsd_sampler_redraws(const ggsd_sampler *sampler) {
+    return sampler ? sampler->redraws : 0;
 }

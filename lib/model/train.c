@@ -134,8 +134,7 @@ static ggsd_status prepare_data(trainer *t, const ggsd_graph_set *graphs) {
     t->started -= model->seconds;
     if (!t->options.steps && !t->options.seconds)
         t->options.seconds = DEFAULT_SECONDS;
-    TRY(corpus_split(graphs, t->options.validation, form_of(model), model->seed, &t->train,
-                     &t->held_out));
+    TRY(corpus_split(graphs, t->options.validation, model, &t->train, &t->held_out));
     TRY(encode(t, &t->train));
     TRY(encode(t, &t->held_out));
     if (!t->options.resume)

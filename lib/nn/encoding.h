@@ -1,8 +1,9 @@
-/* How networks are told a time and a graph's size. */
+/* How networks are told a time, and a graph's size and attributes. */
 #ifndef GGSD_NN_ENCODING_H
 #define GGSD_NN_ENCODING_H
 
 #include <math.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum { WAVES = 16, SIZE_FEATURES = 2 };
@@ -26,6 +27,27 @@ static inline void encode_size(size_range range, int nodes, float *features) {
     const float n = fminf(fmaxf((float)nodes, low), high);
     features[0] = logf(n * n / (low * high));
     features[1] = 2.0F * (2.0F * n - low - high) / (low + high);
+}
+
+/* How many numbers stand for a graph's attributes. All are 0 for plain graphs. */
+typedef struct {
+    int traits;    /* of a node: its label and features */
+    int condition; /* of the graph: its class and properties */
+    int edge_labels;
+} attribute_shape;
+
+/* The columns of a row of edges; see nn/ops.h. */
+static inline int edge_columns(attribute_shape shape) {
+    return shape.edge_labels ? shape.edge_labels : 1;
+}
+
+/* Writes that row for an edge. `row` starts as zeros. */
+static inline void encode_edge(int label, float *row) { row[0] = row[label] = 1.0F; }
+
+/* A copy that may be of nothing, from NULL. */
+static inline void copy_floats(float *to, const float *from, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        to[i] = from[i];
 }
 
 #endif

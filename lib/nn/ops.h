@@ -4,7 +4,11 @@
  * graphs, nodes, pairs, tokens or cells, and a row of one graph never depends on another graph.
  * Every graph has the same number of tokens. Its cells, if the batch has any, are the entries of an
  * n-by-n matrix, row by row. Below, G, N, P, T and C name the domains, g(r) is the graph of row r,
- * n its node count, and ? marks an optional input. */
+ * n its node count, and ? marks an optional input.
+ *
+ * A row of edges has a column for each edge label, and at least one. The first is 1 if there is an
+ * edge, and a later one if it has that label. A row of their logits has the edge's, and then each
+ * later label's against the first label. */
 #ifndef GGSD_NN_OPS_H
 #define GGSD_NN_OPS_H
 
@@ -51,8 +55,8 @@ typedef enum {
     /* in: v? [N, k], gates [N, (heads + 3) k], pull [N, heads k], y, z, skew [N, k].
      * out = v + the sum over the k-wide blocks of gates * (pull, y, z, skew). */
     NN_MOVE,
-    /* in: x [P, d], edges [P, 1]. out [N, 2d] = the mean of x over a node's pairs (or 0), and
-     * NN_GATHER_SCALE times the sum of edges * x over them. d is a multiple of NN_ALIGN. */
+    /* in: x [P, d], edges [P, labels]. out [N, 2d] = the mean of x over a node's pairs (or 0), and
+     * NN_GATHER_SCALE times the sum of edges[0] * x over them. d is a multiple of NN_ALIGN. */
     NN_GATHER,
     /* in: x [P, d], node [N, 2d] = (u, w). out_ij = x_ij + u_i + u_j + w_i w_j.
      * d is a multiple of NN_ALIGN. */
@@ -60,7 +64,7 @@ typedef enum {
     /* in: sides [P, 2c] = (l, r). out [P, c] = NN_PATH_SCALE times the sum over the pair's paths
      * (a, b) of l_a r_b + r_a l_b: a symmetrised PPGN product. c is a multiple of NN_ALIGN. */
     NN_PATHS,
-    /* in: edges [P, 1] of 0 and 1. out: features of that graph for P, N and G; see nn/shape.h. */
+    /* in: edges [P, labels]. out: features of that graph for P, N and G; see nn/shape.h. */
     NN_SHAPE,
     /* in: x [G, tokens] or [T, 1]. out: the same numbers as the other of the two. */
     NN_TURN,
@@ -79,12 +83,14 @@ typedef enum {
     NN_ADJACENCY,
     /* in: round [G, 1]. out: standard normals; see nn_noise_row. */
     NN_NOISE,
-    /* in: round [G, 1], odds [G, NN_ODDS], prior [P, 1], edges? [P, 1], logits? [P, 1].
-     * out [P, 1] of 0 and 1; see nn_draw_pair. */
+    /* The same, but 0 in the columns from n - 1 on, as a graph has no more eigenpairs. */
+    NN_EIGEN_NOISE,
+    /* in: round [G, 1], odds [G, NN_ODDS], and prior, edges? and logits?, all [P, labels].
+     * out [P, labels] of 0 and 1; see nn_draw_pair. */
     NN_DRAW,
     /* The losses. in: x, target, weight [G, 1]. out [G, 1] = weight times the sum over a graph's
-     * entries of (x - target)^2, or of the cross entropy of the logits x [., 1]. The backward pass
-     * differentiates the sum of all losses, so they read no gradient of their output. */
+     * rows of |x - target|^2, or of nn_cross_entropy. The backward pass differentiates the sum of
+     * all losses, so they read no gradient of their output. */
     NN_SQUARED_ERROR,
     NN_CROSS_ENTROPY,
     NN_OPS

@@ -30,6 +30,7 @@ const nn_op_traits nn_traits[NN_OPS] = {
     [NN_MATRIX_PRODUCT] = {.name = "matrix_product", .differentiable = 0x3},
     [NN_ADJACENCY] = {.name = "adjacency", .differentiable = 0x1},
     [NN_NOISE] = {.name = "noise"},
+    [NN_EIGEN_NOISE] = {.name = "eigen_noise"},
     [NN_DRAW] = {.name = "draw"},
     [NN_SQUARED_ERROR] = {.name = "squared_error", .differentiable = 0x1, .loss = true},
     [NN_CROSS_ENTROPY] = {.name = "cross_entropy", .differentiable = 0x1, .loss = true},
@@ -239,6 +240,10 @@ nn_edge_matrix nn_adjacency(nn_program *p, nn_id x) {
 
 nn_id nn_noise(nn_program *p, nn_id round, nn_domain domain, int cols) {
     return apply(p, domain, cols, (nn_step){.op = NN_NOISE, .in = {round}});
+}
+
+nn_id nn_eigen_noise(nn_program *p, nn_id round, nn_domain domain, int cols) {
+    return apply(p, domain, cols, (nn_step){.op = NN_EIGEN_NOISE, .in = {round}});
 }
 
 nn_id nn_draw(nn_program *p, nn_id round, nn_id odds, nn_id prior, nn_id edges, nn_id logits) {

@@ -110,6 +110,7 @@ nn_id nn_instance_norm(nn_program *p, nn_id x);
 nn_id nn_matrix_product(nn_program *p, nn_id left, nn_id right);
 nn_edge_matrix nn_adjacency(nn_program *p, nn_id x);
 nn_id nn_noise(nn_program *p, nn_id round, nn_domain domain, int cols);
+nn_id nn_eigen_noise(nn_program *p, nn_id round, nn_domain domain, int cols);
 nn_id nn_draw(nn_program *p, nn_id round, nn_id odds, nn_id prior, nn_id edges, nn_id logits);
 nn_id nn_squared_error(nn_program *p, nn_id x, nn_id target, nn_id weight);
 nn_id nn_logit_error(nn_program *p, nn_id logits, nn_id target, nn_id weight);

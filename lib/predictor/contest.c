@@ -10,9 +10,15 @@ static void show_real_graph(const contest_loss *loss, nn_runner *runner, const e
     const size_t n = (size_t)e->spectrum.nodes;
     float *edges = nn_runner_rows(runner, loss->edges),
           *real = nn_runner_rows(runner, loss->real_cells);
+    const size_t columns = (size_t)loss->config->attributes.edge_labels;
     for (size_t node = 0; node < e->graph->nodes; node++)
-        for (uint32_t at = e->graph->start[node]; at < e->graph->start[node + 1]; at++)
-            edges[node * n + e->graph->neighbours[at]] = 1.0F;
+        for (uint32_t at = e->graph->start[node]; at < e->graph->start[node + 1]; at++) {
+            const size_t cell = node * n + e->graph->neighbours[at];
+            edges[cell] = 1.0F;
+            if (loss->labels)
+                encode_edge(e->edge_labels[at],
+                            nn_runner_rows(runner, loss->labels) + cell * columns);
+        }
     for (size_t cell = 0; cell < n * n; cell++)
         real[cell] = 1.0F;
     *nn_runner_rows(runner, loss->real) = 1.0F;
@@ -48,6 +54,11 @@ ggsd_status contest_loss_init(contest_loss *loss, const predictor_config *config
     loss->sketch = predicted.sketch;
     loss->base.losses[0] =
         nn_logit_error(p, predicted.edges.logits, loss->edges, loss->rebuilding_weight);
+    if (predicted.labels) {
+        loss->labels = nn_input(p, NN_CELLS, nn_cols(p, predicted.labels));
+        loss->base.losses[2] =
+            nn_logit_error(p, predicted.labels, loss->labels, loss->rebuilding_weight);
+    }
 
     /* The discriminator sees a real graph's edges, or a prediction x as 2 x - x. Only the second
      * term has a gradient, so the predictor climbs the loss that the discriminator descends. */

@@ -7,9 +7,9 @@
 #include "predictor/network.h"
 
 typedef struct {
-    objective base; /* its losses are the reconstruction's and the discriminator's */
+    objective base; /* its losses are the reconstruction's, the discriminator's and the labels' */
     const predictor_config *config;
-    nn_id sketch, edges, real_cells, real, reversal, rebuilding_weight, verdict_weight;
+    nn_id sketch, edges, labels, real_cells, real, reversal, rebuilding_weight, verdict_weight;
 } contest_loss;
 
 /* `config` must outlive the loss. Clear base.program afterwards, even after a failure. */

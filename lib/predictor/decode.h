@@ -4,6 +4,7 @@
 
 #include "graph/spectrum.h"
 #include "nn/runner.h"
+#include "predictor/draft.h"
 #include "predictor/network.h"
 
 typedef struct {
@@ -15,17 +16,24 @@ typedef struct {
     nn_program program;
     const predictor_config *config;
     scene_inputs scene;
-    nn_id round, odds, time, edges, kept_edges, kept_pairs;
-    nn_id sketch; /* the paper preset has only this and `edges` */
+    nn_id round, odds, time, edges, logits, kept_edges, kept_pairs;
+    nn_id sketch; /* the paper preset has only this, `edges` and, for labels, `logits` */
 } decoder;
+
+/* A subgraph that the first nodes must induce. */
+typedef struct {
+    ggsd_graph *graph;    /* NULL for none */
+    uint8_t *edge_labels; /* as in an example */
+    float *traits;        /* NaN where the denoiser's are to stay */
+} kept_graph;
 
 /* A graph to decode. Either all orders of one call keep a subgraph or none does. */
 typedef struct {
     uint64_t key;
     size_t nodes;
-    spectrum spectrum;      /* with `kept`, its rows get reordered to match the graph's nodes */
-    const ggsd_graph *kept; /* the subgraph that the first nodes must induce, or NULL */
-    ggsd_graph *result;     /* the caller's, even after a failure */
+    spectrum spectrum; /* with `kept`, its rows get reordered to match the graph's nodes */
+    kept_graph kept;
+    draft *result;
 } graph_order;
 
 /* `config` must outlive the decoder. Clear its program afterwards, even after a failure. */

@@ -20,7 +20,7 @@ static ggsd_status measure_recall(const predictor_config *config, const example 
             return FAIL_MEMORY();
         const scene s = scene_build(config, source, memory);
         edges += e->graph->edges;
-        found += scene_mark_edges(s.pairs, e->graph, NULL);
+        found += scene_mark_edges(s.pairs, e->graph, NULL, 0, NULL);
         *pairs += s.pairs.count;
         free(memory);
     }
@@ -58,7 +58,8 @@ static ggsd_status add_example(const objective *self, nn_runner *runner, const e
     nn_pair_list pairs;
     TRY(scene_add(loss->config, loss->scene, (scene_source){e->spectrum, blur, e->key, NULL},
                   runner, &pairs));
-    scene_mark_edges(pairs, e->graph, nn_runner_rows(runner, loss->edges));
+    scene_mark_edges(pairs, e->graph, e->edge_labels, edge_columns(loss->config->attributes),
+                     nn_runner_rows(runner, loss->edges));
 
     float *odds = nn_runner_rows(runner, loss->odds);
     odds[NN_ODDS_KEEP] = 1.0F - t;
@@ -74,7 +75,7 @@ ggsd_status predictor_loss_init(predictor_loss *loss, const predictor_config *co
     *loss = (predictor_loss){.base.add = add_example, .config = config};
     nn_program *p = &loss->base.program;
     nn_program_init(p, true);
-    loss->edges = nn_input(p, NN_PAIRS, 1);
+    loss->edges = nn_input(p, NN_PAIRS, edge_columns(config->attributes));
     loss->odds = nn_input(p, NN_GRAPHS, NN_ODDS);
     loss->time = nn_input(p, NN_GRAPHS, WAVES);
     loss->weight = nn_input(p, NN_GRAPHS, 1);

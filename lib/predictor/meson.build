@@ -1,1 +1,4 @@
-lib_sources += files('contest.c', 'one_shot.c', 'ppgn.c', 'decode.c', 'loss.c', 'network.c', 'placement.c', 'scene.c')
+lib_sources += files(
+  'contest.c', 'decode.c', 'loss.c', 'network.c', 'one_shot.c', 'placement.c', 'ppgn.c', 'repair.c',
+  'rules.c', 'scene.c',
+)

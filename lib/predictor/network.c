@@ -2,15 +2,16 @@
 
 predictor_guess predictor_first_guess(nn_program *p, const predictor_config *config) {
     const int d = (int)config->width, k = (int)config->k;
+    const attribute_shape more = config->attributes;
     predictor_guess guess;
-    guess.scene.pairs = nn_input(p, NN_PAIRS, PAIR_FEATURES + k);
-    guess.scene.nodes = nn_input(p, NN_NODES, NODE_FEATURES + k);
-    guess.scene.graphs = nn_input(p, NN_GRAPHS, GRAPH_FEATURES);
+    guess.scene.pairs = nn_input(p, NN_PAIRS, PAIR_FEATURES + k + more.traits);
+    guess.scene.nodes = nn_input(p, NN_NODES, NODE_FEATURES + k + more.traits);
+    guess.scene.graphs = nn_input(p, NN_GRAPHS, GRAPH_FEATURES + more.condition);
     nn_scope(p, "prior/");
     const nn_id up =
         nn_linear(p, "up", .in = {guess.scene.pairs}, .cols = d, .activation = NN_SILU);
     guess.pairs = nn_linear(p, "pairs", .in = {up, guess.scene.pairs}, .cols = d);
-    guess.prior = nn_linear(p, "out", .in = {up, guess.scene.pairs}, .cols = 1);
+    guess.prior = nn_linear(p, "out", .in = {up, guess.scene.pairs}, .cols = edge_columns(more));
     return guess;
 }
 
@@ -45,7 +46,7 @@ static state layer(nn_program *p, const predictor_config *config, state s, nn_id
 
 nn_id predict_edges(nn_program *p, const predictor_config *config, predictor_guess guess,
                     nn_id edges, nn_id time) {
-    const int d = (int)config->width, wide = (int)config->node_width;
+    const int d = (int)config->width, wide = (int)config->node_width, labels = nn_cols(p, edges);
     const nn_shaped shape = nn_shape_of(p, edges);
     state s;
     nn_scope(p, "embed/");
@@ -54,7 +55,8 @@ nn_id predict_edges(nn_program *p, const predictor_config *config, predictor_gue
     s.context = nn_linear(p, "context", .in = {told}, .cols = wide);
     s.nodes = nn_spread(
         p, nn_linear(p, "nodes", .in = {guess.scene.nodes, shape.nodes}, .cols = wide), s.context);
-    s.pairs = nn_linear(p, "pairs", .in = {shape.pairs}, .cols = d, .residual = guess.pairs);
+    s.pairs = nn_linear(p, "pairs", .in = {shape.pairs, labels > 1 ? edges : NN_NONE}, .cols = d,
+                        .residual = guess.pairs);
 
     for (uint32_t l = 0; l < config->layers; l++) {
         nn_scope(p, "layer%u/", l);
@@ -63,5 +65,5 @@ nn_id predict_edges(nn_program *p, const predictor_config *config, predictor_gue
 
     nn_scope(p, "edges/");
     const nn_id film = nn_linear(p, "film", .in = {s.context}, .cols = 2 * d, .zeroed = true);
-    return nn_linear(p, "out", .in = {nn_norm(p, s.pairs, film)}, .cols = 1);
+    return nn_linear(p, "out", .in = {nn_norm(p, s.pairs, film)}, .cols = labels);
 }

@@ -9,6 +9,7 @@ typedef struct {
     bool paper; /* the published network, which has no node_width, neighbours or blur */
     uint32_t k, width, node_width, layers;
     size_range sizes;
+    attribute_shape attributes;
     uint32_t neighbours;  /* a node's nearest this many are candidates for its edges */
     float blur;           /* the noise added to a spectrum, in lengths of a typical edge */
     float edges_per_node; /* in the training graphs */
@@ -26,12 +27,12 @@ enum { PAIR_FEATURES = 8, NODE_FEATURES = 3, GRAPH_FEATURES = SIZE_FEATURES + 1 
 typedef struct {
     scene_inputs scene;
     nn_id pairs; /* [P, width] */
-    nn_id prior; /* [P, 1]: a cheap first guess at the edge logits */
+    nn_id prior; /* [P, labels]: a cheap first guess at the edge logits */
 } predictor_guess;
 
 predictor_guess predictor_first_guess(nn_program *p, const predictor_config *config);
 
-/* Edge logits [P, 1], given the current `edges` [P, 1] and the waves of their corruption's time. */
+/* Edge logits, given the current `edges` and the waves of their corruption's time. */
 nn_id predict_edges(nn_program *p, const predictor_config *config, predictor_guess guess,
                     nn_id edges, nn_id time);
 

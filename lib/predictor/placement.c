@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "core/random.h"
+#include "predictor/scene.h"
 
 enum { SWEEPS = 400, MOST_PLACES_A_SWEEP = 128 };
 
@@ -28,8 +29,12 @@ static void swap_rows(float *rows, int k, size_t a, size_t b) {
     }
 }
 
-void place_subgraph(const ggsd_graph *kept, spectrum embedding, int k, float unit, uint64_t key) {
-    random_stream random = random_start(key, RANDOM_PLACEMENT, 0);
+void place_subgraph(const predictor_config *config, const graph_order *order) {
+    const ggsd_graph *kept = order->kept.graph;
+    const spectrum embedding = order->spectrum;
+    const int k = (int)config->k, traits = config->attributes.traits;
+    const float unit = scene_unit(config, embedding);
+    random_stream random = random_start(order->key, RANDOM_PLACEMENT, 0);
     float *rows = embedding.vectors;
     const size_t tries = kept->nodes * (size_t)MIN(embedding.nodes, MOST_PLACES_A_SWEEP) / 4 + 1;
     for (int sweep = 0; sweep < SWEEPS && kept->edges; sweep++) {
@@ -43,6 +48,11 @@ void place_subgraph(const ggsd_graph *kept, spectrum embedding, int k, float uni
                 squared_edges(kept, rows, k, a) + squared_edges(kept, rows, k, b) - before;
             if (rise > -heat * logf(bits_to_uniform(random_bits(&random))))
                 swap_rows(rows, k, a, b);
+            else
+                swap_rows(embedding.traits, traits, a, b);
         }
     }
+    for (size_t i = 0; i < kept->nodes * traits; i++)
+        if (!isnan(order->kept.traits[i]))
+            embedding.traits[i] = order->kept.traits[i];
 }

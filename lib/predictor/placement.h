@@ -2,11 +2,10 @@
 #ifndef GGSD_PREDICTOR_PLACEMENT_H
 #define GGSD_PREDICTOR_PLACEMENT_H
 
-#include "graph/graph.h"
-#include "graph/spectrum.h"
+#include "predictor/decode.h"
 
-/* Reorders the embedding's rows so that the edges of `kept`, whose nodes are the first rows, are
- * short. `unit` is the length of a typical edge along one eigenvector. */
-void place_subgraph(const ggsd_graph *kept, spectrum embedding, int k, float unit, uint64_t key);
+/* Reorders the rows of the order's spectrum so that the edges of its kept graph, whose nodes are
+ * the first rows, are short. Those rows then take the kept graph's traits. */
+void place_subgraph(const predictor_config *config, const graph_order *order);
 
 #endif

@@ -43,10 +43,19 @@ static nn_id run_trunk(nn_program *p, trunk net, nn_id input) {
                      .normalised = net.normalised);
 }
 
+static int sketch_columns(const predictor_config *config) {
+    return 1 + (int)config->k + config->attributes.traits + config->attributes.condition;
+}
+
 ppgn_prediction ppgn_predict(nn_program *p, const predictor_config *config) {
-    const nn_id sketch = nn_input(p, NN_CELLS, 1 + (int)config->k);
-    const nn_id x = run_trunk(p, (trunk){"", (int)config->width, config->layers, false}, sketch);
-    return (ppgn_prediction){sketch, nn_adjacency(p, nn_linear(p, "out", .in = {x}, .cols = 1))};
+    const int labels = config->attributes.edge_labels;
+    ppgn_prediction result = {.sketch = nn_input(p, NN_CELLS, sketch_columns(config))};
+    const nn_id x =
+        run_trunk(p, (trunk){"", (int)config->width, config->layers, false}, result.sketch);
+    result.edges = nn_adjacency(p, nn_linear(p, "out", .in = {x}, .cols = 1));
+    if (labels > 1)
+        result.labels = nn_linear(p, "labels", .in = {x}, .cols = labels);
+    return result;
 }
 
 nn_id ppgn_discriminate(nn_program *p, const predictor_config *config, nn_id edges) {
@@ -58,22 +67,27 @@ nn_id ppgn_discriminate(nn_program *p, const predictor_config *config, nn_id edg
 ggsd_status ppgn_add(const predictor_config *config, nn_id sketch, spectrum source, float noise,
                      uint64_t key, nn_runner *runner) {
     const size_t n = (size_t)source.nodes, k = config->k, pairs = spectrum_pairs(source, k);
+    const size_t columns = (size_t)sketch_columns(config),
+                 traits = (size_t)config->attributes.traits;
     TRY(nn_runner_add(runner, source.nodes, key, (nn_pair_list){0}));
     float *cells = nn_runner_rows(runner, sketch);
     random_stream random = random_start(key, RANDOM_TRAINING, 0);
     for (size_t i = 0; i < n; i++) {
-        float *own = cells + (i * n + i) * (1 + k) + 1;
+        float *own = cells + (i * n + i) * columns + 1;
         for (size_t c = 0; c < pairs; c++) {
             const float entry =
                 source.vectors[i * k + c] + (noise > 0 ? noise * random_normal(&random) : 0.0F);
             own[c] = entry * sqrtf(source.values[c] / (float)n);
         }
+        for (size_t c = 0; c < traits; c++)
+            own[k + c] = source.traits[i * traits + c];
+        copy_floats(own + k + traits, source.condition, (size_t)config->attributes.condition);
         for (size_t j = 0; j < i; j++) {
-            const float *other = cells + (j * n + j) * (1 + k) + 1;
+            const float *other = cells + (j * n + j) * columns + 1;
             float laplacian = 0;
             for (size_t c = 0; c < pairs; c++)
                 laplacian += own[c] * other[c];
-            cells[(i * n + j) * (1 + k)] = cells[(j * n + i) * (1 + k)] = -laplacian;
+            cells[(i * n + j) * columns] = cells[(j * n + i) * columns] = -laplacian;
         }
     }
     return GGSD_OK;

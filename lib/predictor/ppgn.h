@@ -14,8 +14,9 @@ enum { PPGN_MOST_NODES = 512 };
 ggsd_status ppgn_check_size(size_t nodes, const char *what);
 
 typedef struct {
-    nn_id sketch; /* the input [C, 1 + k] */
+    nn_id sketch; /* the input */
     nn_edge_matrix edges;
+    nn_id labels; /* logits [C, labels], or NN_NONE for fewer than two labels */
 } ppgn_prediction;
 
 ppgn_prediction ppgn_predict(nn_program *p, const predictor_config *config);
@@ -24,8 +25,8 @@ ppgn_prediction ppgn_predict(nn_program *p, const predictor_config *config);
 nn_id ppgn_discriminate(nn_program *p, const predictor_config *config, nn_id edges);
 
 /* Adds a graph to the batch, with its sketch: the adjacency matrix that the spectrum adds up to,
- * and on the diagonal each node's row of vectors times the roots of the values. The vectors first
- * get `noise` times normals that `key` decides. */
+ * and on the diagonal each node's row of vectors times the roots of the values, its traits and the
+ * condition. The vectors first get `noise` times normals that `key` decides. */
 ggsd_status ppgn_add(const predictor_config *config, nn_id sketch, spectrum source, float noise,
                      uint64_t key, nn_runner *runner);
 

@@ -170,19 +170,32 @@ ggsd_status scene_add(const predictor_config *config, scene_inputs inputs, scene
     TRY(nn_runner_add(runner, s.nodes, source.key, s.pairs));
     *pairs = s.pairs;
 
-    float *rows = nn_runner_rows(runner, inputs.pairs);
-    for (size_t p = 0; p < s.pairs.count; p++)
-        describe_pair(&s, s.pairs.ends[p], rows + p * (PAIR_FEATURES + s.k));
-    rows = nn_runner_rows(runner, inputs.nodes);
-    for (int node = 0; node < s.nodes; node++)
-        describe_node(&s, node, rows + (size_t)node * (NODE_FEATURES + s.k));
-    rows = nn_runner_rows(runner, inputs.graphs);
-    encode_size(config->sizes, s.nodes, rows);
-    rows[SIZE_FEATURES] = s.blur_feature;
+    const size_t width = (size_t)config->attributes.traits, k = config->k;
+    const float *traits = source.spectrum.traits;
+    float *row = nn_runner_rows(runner, inputs.pairs);
+    for (const nn_link *pair = s.pairs.ends; pair < s.pairs.ends + s.pairs.count; pair++) {
+        describe_pair(&s, *pair, row);
+        row += PAIR_FEATURES + k;
+        for (size_t c = 0; c < width; c++)
+            *row++ = 0.5F * (traits[pair->a * width + c] + traits[pair->b * width + c]);
+    }
+    row = nn_runner_rows(runner, inputs.nodes);
+    for (int node = 0; node < s.nodes; node++) {
+        describe_node(&s, node, row);
+        row += NODE_FEATURES + k;
+        for (size_t c = 0; c < width; c++)
+            *row++ = traits[node * width + c];
+    }
+    row = nn_runner_rows(runner, inputs.graphs);
+    encode_size(config->sizes, s.nodes, row);
+    row[SIZE_FEATURES] = s.blur_feature;
+    copy_floats(row + GRAPH_FEATURES, source.spectrum.condition,
+                (size_t)config->attributes.condition);
     return GGSD_OK;
 }
 
-size_t scene_mark_edges(nn_pair_list pairs, const ggsd_graph *graph, float *marks) {
+size_t scene_mark_edges(nn_pair_list pairs, const ggsd_graph *graph, const uint8_t *labels,
+                        int columns, float *rows) {
     size_t found = 0;
     uint32_t next = 0; /* pairs and neighbours both ascend, so one pass over each does */
     for (size_t p = 0; p < pairs.count; p++) {
@@ -193,8 +206,8 @@ size_t scene_mark_edges(nn_pair_list pairs, const ggsd_graph *graph, float *mark
             next++;
         const bool joined = next < end && graph->neighbours[next] == b;
         found += joined;
-        if (marks)
-            marks[p] = joined;
+        if (rows && joined)
+            encode_edge(labels ? labels[next] : 0, rows + p * columns);
     }
     return found;
 }

@@ -38,8 +38,9 @@ scene scene_build(const predictor_config *config, scene_source source, void *mem
 ggsd_status scene_add(const predictor_config *config, scene_inputs inputs, scene_source source,
                       nn_runner *runner, nn_pair_list *pairs);
 
-/* Counts the pairs that are edges of `graph`, which may lack the last nodes. Unless `marks` is
- * NULL, it gets 1 for each of those and 0 for the rest. */
-size_t scene_mark_edges(nn_pair_list pairs, const ggsd_graph *graph, float *marks);
+/* Counts the pairs that are edges of `graph`, which may lack the last nodes. Unless it is NULL,
+ * they are encoded in `rows`, which start as zeros. `labels` is as in an example. */
+size_t scene_mark_edges(nn_pair_list pairs, const ggsd_graph *graph, const uint8_t *labels,
+                        int columns, float *rows);
 
 #endif

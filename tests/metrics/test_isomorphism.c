@@ -1,4 +1,5 @@
 #include "../graph/examples.h"
+#include "io/formats/graph6.h"
 #include "metrics/novelty.h"
 
 static void add_shuffled(ggsd_graph_set *set, const ggsd_graph *graph, random_stream *random) {

@@ -1,5 +1,5 @@
 # Each of these runs for both presets.
-foreach name : ['training', 'sampling', 'conditioning', 'spectra']
+foreach name : ['training', 'sampling', 'conditioning', 'spectra', 'rules', 'attributes']
   foreach suffix, preset : {'': 'GGSD_PRESET_DEFAULT', '-paper': 'GGSD_PRESET_PAPER'}
     program = executable(
       'test_' + name + suffix, 'test_@0@.c'.format(name),

@@ -72,7 +72,8 @@ static void print_noise(void) {
     nn_program p;
     nn_runner runner;
     nn_program_init(&p, false);
-    const spectrum_tensors noise = spectrum_noise(&p, nn_input(&p, NN_GRAPHS, 1), K);
+    const spectrum_tensors noise =
+        spectrum_noise(&p, nn_input(&p, NN_GRAPHS, 1), &(denoiser_config){.k = K});
     nn_keep(&p, noise.vectors);
     nn_keep(&p, noise.values);
     expect_ok(nn_program_finish(&p));
@@ -153,7 +154,7 @@ int main(void) {
         const spectrum s = spectrum_carve(&next, NODES[g], K);
         expect_ok(encode_for_networks(graph, (spectrum_form){GGSD_SPECTRUM_LARGEST, K, true}, NULL,
                                       0, s));
-        examples[g] = (example){graph, s, g, 1, true};
+        examples[g] = (example){graph, s, g, 1, true, NULL};
         const char group[] = {'g', (char)('0' + g), 0};
         print(group, "values", s.values, 1, K, K);
         print(group, "vectors", s.vectors, s.nodes, K, K);

@@ -40,6 +40,7 @@ static void a_kept_subgraph_is_in_every_sample(void **state) {
 static void samples_take_their_donors_in_turn(void **state) {
     ggsd_graph_set *donors = awkward_graphs();
     ggsd_sample_options options = quick_sampling();
+    options.unconstrained = 1; /* a donor is disconnected */
     options.like = donors;
     options.like_eigenvalues = 1;
     ggsd_graph_set *samples = sampled(*state, options, 2 * donors->count, 5);

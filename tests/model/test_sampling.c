@@ -91,8 +91,6 @@ static ggsd_status load_fields(ggsd_model model) {
     store *file = NULL;
     ggsd_model *loaded = NULL;
     expect_ok(store_new(GGSD_FILE_MODEL, MODEL_FORMAT_VERSION, &file));
-    if (model.preset != GGSD_PRESET_DEFAULT)
-        expect_ok(store_put(file, "preset", STORE_U32, (store_shape){0}, &model.preset, 0));
     const field_list lists[] = {common_fields, preset_fields[PRESET]};
     for (const field_list *list = lists; list < lists + COUNT_OF(lists); list++)
         for (const stored_field *f = list->at; f < list->at + list->count; f++)

@@ -212,15 +212,36 @@ static real noise(evaluation *e, int r, int c) {
     const uint64_t index = (uint64_t)r << 32 | (unsigned)(c - c % 4);
     const double radius = sqrt(-2 * log(uniform(e, index, c & 2)));
     const double angle = 2 * M_PI * uniform(e, index, (c & 2) + 1);
-    return constant(c < e->nodes - 1 ? radius * (c % 2 ? sin(angle) : cos(angle)) : 0);
+    return constant(c < e->nodes - 1 || e->call->op == NN_NOISE
+                        ? radius * (c % 2 ? sin(angle) : cos(angle))
+                        : 0);
+}
+
+/* The odds of a label against the first, summed over all labels. */
+static real label_odds(evaluation *e, int input, int row) {
+    real sum = constant(1);
+    for (int c = 1; c < e->call->in[e->call->op == NN_DRAW ? 2 : 0].cols; c++)
+        sum = plus(sum, exponential(in(e, input, row, c)));
+    return sum;
+}
+
+/* The chance of an edge for c = 0, and otherwise of an edge with label c. */
+static double draw_chance(evaluation *e, int p, int c) {
+    const real sharp = times(in(e, 1, 0, NN_ODDS_SHARPNESS), in(e, 4, p, 0));
+    const double guessed = c ? exp(in(e, 2, p, c).value) / label_odds(e, 2, p).value : 1;
+    const double predicted = c ? exp(in(e, 4, p, c).value) / label_odds(e, 4, p).value : 1;
+    return in(e, 1, 0, NN_ODDS_KEEP).value * in(e, 3, p, c).value +
+           in(e, 1, 0, NN_ODDS_PRIOR).value * sigmoid(in(e, 2, p, 0)).value * guessed +
+           in(e, 1, 0, NN_ODDS_NETWORK).value * sigmoid(sharp).value * predicted;
 }
 
 static real draw(evaluation *e, int p, int c) {
-    const real sharp = times(in(e, 1, 0, NN_ODDS_SHARPNESS), in(e, 4, p, c));
-    const double chance = in(e, 1, 0, NN_ODDS_KEEP).value * in(e, 3, p, c).value +
-                          in(e, 1, 0, NN_ODDS_PRIOR).value * sigmoid(in(e, 2, p, c)).value +
-                          in(e, 1, 0, NN_ODDS_NETWORK).value * sigmoid(sharp).value;
-    return constant(uniform(e, (uint64_t)p / 4, p % 4) < chance);
+    const double drawn = uniform(e, (uint64_t)p / 4, p % 4);
+    double below = 0;
+    for (int label = 1; label < c; label++)
+        below += draw_chance(e, p, label);
+    return constant(drawn < draw_chance(e, p, 0) && drawn >= below &&
+                    drawn < below + draw_chance(e, p, c));
 }
 
 static real squared_error(evaluation *e, int r, int c) {
@@ -236,9 +257,13 @@ static real squared_error(evaluation *e, int r, int c) {
 static real cross_entropy(evaluation *e, int r, int c) {
     real sum = constant(0);
     for (r = 0; r < rows_of(e, &e->call->in[0]); r++) {
-        const real chance = sigmoid(in(e, 0, r, c));
-        const bool present = in(e, 1, r, c).value > 0;
+        const real chance = sigmoid(in(e, 0, r, 0));
+        const bool present = in(e, 1, r, 0).value > 0;
         sum = minus(sum, logarithm(present ? chance : minus(constant(1), chance)));
+        if (present)
+            sum = plus(sum, logarithm(label_odds(e, 0, r)));
+        for (c = 1; c < e->call->in[0].cols; c++)
+            sum = minus(sum, times(in(e, 0, r, c), in(e, 1, r, c)));
     }
     return times(in(e, 2, 0, 0), sum);
 }
@@ -349,6 +374,7 @@ static void evaluate_graph(evaluation *e) {
                                                  [NN_MATRIX_PRODUCT] = matrix_product,
                                                  [NN_ADJACENCY] = adjacency,
                                                  [NN_NOISE] = noise,
+                                                 [NN_EIGEN_NOISE] = noise,
                                                  [NN_DRAW] = draw,
                                                  [NN_SQUARED_ERROR] = squared_error,
                                                  [NN_CROSS_ENTROPY] = cross_entropy};

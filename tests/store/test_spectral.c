@@ -147,7 +147,7 @@ static void the_threshold_restores_a_graph_from_its_full_spectrum(void **state) 
         for (uint32_t n = 1; n <= MOST; n++) {
             ggsd_graph *graph = graph_by_rule(rules[rule], n), *found = NULL;
             const size_t k = MAX(n - random_below(&random, 2), 1);
-            const spectrum full = {(int)n, numbers, numbers + k};
+            const spectrum full = {.nodes = (int)n, .values = numbers, .vectors = numbers + k};
             expect_ok(
                 spectral_encode(graph, random_below(&random, 2), k, &random, 0, values, vectors));
             spectral_narrow(n, k, values, vectors, full);
@@ -163,7 +163,7 @@ static void orthogonality_is_the_rms_over_existing_pairs(void **state) {
     (void)state;
     /* V'V is {{2, 1}, {1, 2}} / 3, and the third column is padding. */
     float vectors[] = {1, 1, 9, -1, 0, 9, 0, -1, 9};
-    expect_near(basis_orthogonality((spectrum){3, NULL, vectors}, 3), 1.0 / 3, 1e-12);
+    expect_near(basis_orthogonality((spectrum){.nodes = 3, .vectors = vectors}, 3), 1.0 / 3, 1e-12);
 }
 
 static void orthonormalising_gives_the_q_of_qr(void **state) {
@@ -174,7 +174,7 @@ static void orthonormalising_gives_the_q_of_qr(void **state) {
     for (int i = 0; i < NODES * K; i++) /* the last column all but repeats the one before */
         after[i] = before[i] =
             i % K < K - 1 ? random_normal(&random) : before[i - 1] + 1e-4F * random_normal(&random);
-    const spectrum target = {NODES, NULL, after};
+    const spectrum target = {.nodes = NODES, .vectors = after};
     basis_orthonormalise(target, K);
     expect_near(basis_orthogonality(target, K), 0, 1e-6);
     for (int row = 0; row < K; row++)

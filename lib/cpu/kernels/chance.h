@@ -7,15 +7,18 @@
 
 static void noise_forward(const nn_context *context, const nn_call *call) {
     const nn_tensor *y = &call->out[0];
-    EACH_GRAPH (g, context)
+    EACH_GRAPH (g, context) {
+        const int live = call->op == NN_EIGEN_NOISE ? rows_in(context, NN_NODES, g) - 1 : y->cols;
         EACH_ROW (r, context, y->domain, g) {
-            nn_noise_row(context->batch.key[g], call->salt, *row_of(&call->in[0], g),
-                         rows_in(context, NN_NODES, g), r - context->batch.first[y->domain][g],
-                         y->cols, row_of(y, r));
+            nn_noise_row(context->batch.key[g], call->salt, *row_of(&call->in[0], g), live,
+                         r - context->batch.first[y->domain][g], y->cols, row_of(y, r));
         }
+    }
 }
 
-INLINE float value_or_zero(const nn_tensor *x, int row) { return x->data ? *row_of(x, row) : 0.0F; }
+INLINE const float *row_if_any(const nn_tensor *x, int row) {
+    return x->data ? row_of(x, row) : NULL;
+}
 
 static void draw_forward(const nn_context *context, const nn_call *call) {
     EACH_GRAPH (g, context) {
@@ -25,9 +28,9 @@ static void draw_forward(const nn_context *context, const nn_call *call) {
             if (index % 4 == 0)
                 bits = nn_random(context->batch.key[g], call->salt, *row_of(&call->in[0], g),
                                  (uint64_t)index / 4);
-            *row_of(&call->out[0], p) =
-                nn_draw_pair(bits.v[index % 4], row_of(&call->in[1], g), *row_of(&call->in[2], p),
-                             value_or_zero(&call->in[3], p), value_or_zero(&call->in[4], p));
+            nn_draw_pair(bits.v[index % 4], row_of(&call->in[1], g), row_of(&call->in[2], p),
+                         row_if_any(&call->in[3], p), row_if_any(&call->in[4], p),
+                         call->out[0].cols, row_of(&call->out[0], p));
         }
     }
 }
@@ -64,7 +67,7 @@ static void cross_entropy_forward(const nn_context *context, const nn_call *call
     EACH_GRAPH (g, context) {
         double sum = 0;
         EACH_ROW (r, context, x->domain, g) {
-            sum += nn_cross_entropy(*row_of(x, r), *row_of(&call->in[1], r));
+            sum += nn_cross_entropy(row_of(x, r), row_of(&call->in[1], r), x->cols);
         }
         *row_of(&call->out[0], g) = *row_of(&call->in[2], g) * (float)sum;
     }
@@ -74,8 +77,12 @@ static void cross_entropy_backward(const nn_context *context, const nn_call *cal
     const nn_tensor *x = &call->in[0];
     EACH_GRAPH (g, context)
         EACH_ROW (r, context, x->domain, g) {
-            const float error = nn_sigmoid(*row_of(x, r)) - *row_of(&call->in[1], r);
-            give(x, r, 0, splat(*row_of(&call->in[2], g) * error));
+            const float *logits = row_of(x, r), total = nn_label_total(logits, x->cols);
+            float *gradient = x->gradient + (size_t)r * x->stride;
+            for (int c = 0; c < x->cols; c++)
+                gradient[c] = (x->accumulate ? gradient[c] : 0.0F) +
+                              *row_of(&call->in[2], g) *
+                                  nn_cross_entropy_slope(logits, row_of(&call->in[1], r), total, c);
         }
 }
 
