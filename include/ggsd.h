@@ -165,7 +165,8 @@ typedef enum ggsd_content {
     GGSD_CONTENT_NODE_NAMES = 32,
     GGSD_CONTENT_ATTRIBUTES = 63, /* all of the above */
     GGSD_CONTENT_SEVERAL_GRAPHS = 64,
-    GGSD_CONTENT_ISOLATED_NODES = 128 /* or a graph with no nodes */
+    GGSD_CONTENT_ISOLATED_NODES = 128, /* or a graph with no nodes */
+    GGSD_CONTENT_MOLECULES = 256       /* every graph is one, which SMILES needs */
 } ggsd_content;
 
 /* The ggsd_content bits that any of its graphs has. 0 for NULL. O(nodes). */
@@ -185,6 +186,10 @@ typedef struct ggsd_file_options {
     const char *classes;
     const char *properties; /* a list */
     uint32_t drop;          /* the GGSD_CONTENT_ATTRIBUTES bits to leave out on purpose */
+    /* Reading SMILES. Non-zero: skip no record, so that scores count it. An impossible valence
+     * stays, a radical is read as saturated, and what cannot be read becomes a graph of no nodes.
+     */
+    uint32_t keep_invalid;
 } ggsd_file_options;
 
 GGSD_API void ggsd_file_options_init(ggsd_file_options *options, size_t struct_size);
@@ -216,6 +221,20 @@ GGSD_API void ggsd_bytes_free(char *bytes);
 GGSD_API ggsd_status ggsd_file_check_graph_output(const char *path,
                                                   const ggsd_file_options *options,
                                                   uint32_t contents);
+
+/* ---- Molecules ------------------------------------------------------------------------------- */
+
+/* A molecule is a graph whose node labels are elements with their formal charge ("C", "N+", "Fe+2")
+ * and whose edge labels are "single", "double" or "triple". Hydrogens are implied. */
+
+/* Nodes follow the atoms, and aromatic rings are kekulised. Stereo and isotope marks are dropped.
+ * Bad syntax, an impossible valence or a radical is GGSD_ERROR_FORMAT, and over 65,536 characters
+ * GGSD_ERROR_LIMIT. */
+GGSD_API ggsd_status ggsd_graph_from_smiles(const char *smiles, ggsd_graph **graph);
+
+/* A string for ggsd_bytes_free, which is not canonical. Impossible valences and several fragments
+ * are written as they are. A graph that is not a molecule is GGSD_ERROR_ARGUMENT. */
+GGSD_API ggsd_status ggsd_graph_to_smiles(const ggsd_graph *graph, char **smiles);
 
 /* ---- Spectra --------------------------------------------------------------------------------- */
 
@@ -439,7 +458,7 @@ GGSD_API uint64_t ggsd_sampler_redraws(const ggsd_sampler *sampler);
 typedef struct ggsd_score_options {
     size_t struct_size;
     const ggsd_graph_set *train; /* if given: novelty, floors and the ratio */
-    const char *valid;           /* if given, the test of validity: "planar", "tree" or "sbm" */
+    const char *valid;           /* if given, a test: "planar", "tree", "sbm" or "molecule" */
     uint32_t threads;            /* 0 for all cores */
     uint32_t classifier;         /* non-zero: the classifier score; each set needs 8 graphs */
     const ggsd_spectra *spectra; /* if given, those that the generated graphs were decoded from */
@@ -456,6 +475,9 @@ typedef struct ggsd_scores ggsd_scores;
  * unless all floors are near zero; `valid` adds "valid"; both together add "vun"; `classifier` adds
  * "classifier". `spectra` adds "orthogonality", the mean RMS of V'V - I, and "dirichlet_1",
  * "dirichlet_2" and so on, the mean of v'Lv for each eigenvector that some graph has.
+ * Where both sets have them, attributes add the distances "node_labels", "edge_labels",
+ * "label_pairs", "ring_sizes", "classes", "node_features" and "properties", with floors. Labels
+ * count in "unique" and "novel". Read generated SMILES with `keep_invalid`, or all are valid.
  * All are finite, and none depends on `threads`. An empty set is GGSD_ERROR_ARGUMENT, as are
  * spectra whose node and edge counts are not those of `generated`.
  * O(nodes^3) for each graph, plus time, but not memory, quadratic in the set sizes. */

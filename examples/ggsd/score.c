@@ -22,7 +22,8 @@ static const argument ARGUMENTS[] = {
      .text = &given.reference},
     {"--train", NULL, "DATA", "the training set: adds novelty, floors and ratio",
      .text = &given.train},
-    {"--valid", NULL, "TEST", "adds the valid share: planar, tree or sbm", .text = &given.valid},
+    {"--valid", NULL, "TEST", "adds the valid share: planar, tree, sbm or molecule",
+     .text = &given.valid},
     {"--spectra", NULL, "FILE", "of GENERATED: adds orthogonality, Dirichlet energies",
      .text = &given.spectra},
     {"--classifier", .help = "adds how well a classifier tells the sets apart",
@@ -97,8 +98,10 @@ static ggsd_status print_scores(const ggsd_scores *scores) {
 static ggsd_status run_score(void) {
     ggsd_graph_set *generated = NULL, *reference = NULL, *train = NULL;
     ggsd_status status = check_report(given.report);
+    given_files.reading.keep_invalid = 1; /* or they would not count against the samples */
     if (status == GGSD_OK)
         status = read_graphs(given.generated, &generated);
+    given_files.reading.keep_invalid = 0;
     if (status == GGSD_OK)
         status = read_graphs(given.reference, &reference);
     if (status == GGSD_OK)
@@ -132,5 +135,6 @@ static ggsd_status run_score(void) {
 const command score_command = {
     "score", "Compare generated graphs with real ones",
     "  ggsd score new.g6 test.g6\n"
-    "  ggsd score new.g6 test.g6 --train train.g6 --valid planar --json\n",
+    "  ggsd score new.g6 test.g6 --train train.g6 --valid planar --json\n"
+    "  ggsd score new.smi test.smi --train train.smi --valid molecule\n",
     ARGUMENTS, run_score};

@@ -1,1 +1,1 @@
-lib_sources += files('atom.c', 'molecule.c')
+lib_sources += files('atom.c', 'draft.c', 'kekulise.c', 'molecule.c', 'rings.c')

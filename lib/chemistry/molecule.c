@@ -81,9 +81,10 @@ static void separate_at(molecule *whole, uint32_t node, uint32_t hydrogens) {
         aromatic += whole->orders[at] == AROMATIC;
         oxygens += whole->atoms[whole->graph->neighbours[at]].element == OXYGEN;
     }
-    const uint32_t valence = molecule_bonds(whole, node) + hydrogens + (aromatic == 2);
+    const uint32_t valence = molecule_bonds(whole, node) + hydrogens;
     if (whole->atoms[node].element == NITROGEN) {
-        if (valence == 5 && !polarise(whole, node, 2, OXYGEN))
+        /* An aromatic bond counts as one and a half here. */
+        if (2 * valence + aromatic == 10 && !polarise(whole, node, 2, OXYGEN))
             polarise(whole, node, 3, NITROGEN);
     } else if (oxygens == graph_degree(whole->graph, node) && valence % 2 && valence <= 7) {
         while (polarise(whole, node, 2, OXYGEN))

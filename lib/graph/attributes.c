@@ -2,6 +2,7 @@
 #include "core/dictionary.h"
 #include "core/memory.h"
 #include "core/options.h"
+#include "core/utf8.h"
 #include "graph/graph.h"
 
 #include <math.h>
@@ -105,28 +106,9 @@ ggsd_status graph_attach_copy(ggsd_graph *graph, const ggsd_attributes *attribut
 
 /* ---- Checking -------------------------------------------------------------------------------- */
 
-static bool is_utf8(const char *text) {
-    static const uint32_t SMALLEST[] = {0, 0x80, 0x800, 0x10000};
-    for (const unsigned char *at = (const unsigned char *)text; *at;) {
-        const uint32_t lead = *at++;
-        if (lead < 0x80)
-            continue;
-        const int more = (lead >= 0xC0) + (lead >= 0xE0) + (lead >= 0xF0);
-        uint32_t point = lead & (0x7FU >> more);
-        for (int i = 0; i < more; i++, at++) {
-            if (*at >> 6 != 2)
-                return false;
-            point = point << 6 | (*at & 0x3FU);
-        }
-        if (!more || point < SMALLEST[more] || point > 0x10FFFF || point >> 11 == 0xD800 >> 11)
-            return false;
-    }
-    return true;
-}
-
 static ggsd_status check_names(const char *const *names, size_t count, const char *what) {
     for (size_t i = 0; i < count; i++)
-        if (!names || !names[i] || !is_utf8(names[i]))
+        if (!names || !names[i] || names[i][utf8_prefix(names[i], strlen(names[i]))])
             return FAIL(GGSD_ERROR_ARGUMENT, "some %s has a name that is %s", what,
                         names && names[i] ? "not UTF-8" : "NULL");
     return GGSD_OK;

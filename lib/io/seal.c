@@ -1,6 +1,7 @@
 #include "io/seal.h"
 
 #include "core/memory.h"
+#include "io/formats/text.h"
 
 #include <endian.h>
 #include <inttypes.h>
@@ -37,7 +38,7 @@ static bool starts_like(const char *start, size_t size, const char *magic) {
 }
 
 const char *seal_kind_name(ggsd_file_kind kind) {
-    return kind == GGSD_FILE_MODEL ? "model" : "spectra";
+    return kind == GGSD_FILE_MODEL ? "model" : kind == GGSD_FILE_SPECTRA ? "spectra" : "graph";
 }
 
 void seal_write(char *bytes, size_t size, ggsd_file_kind kind, uint32_t version) {
@@ -52,7 +53,7 @@ void seal_write(char *bytes, size_t size, ggsd_file_kind kind, uint32_t version)
 bool seal_is_hdf5(const char *path, const char *start, size_t size) {
     const char *extension = strrchr(path, '.');
     return starts_like(start, size, OUR_MAGIC) || starts_like(start, size, HDF5_MAGIC) ||
-           (extension && (strcmp(extension, ".h5") == 0 || strcmp(extension, ".hdf5") == 0));
+           (extension && (span_is_one_of(span_of(extension + 1), "h5,hdf5")));
 }
 
 ggsd_status seal_read_kind(const char *path, const char *start, size_t size, ggsd_file_kind *kind) {
@@ -60,12 +61,13 @@ ggsd_status seal_read_kind(const char *path, const char *start, size_t size, ggs
         return FAIL(GGSD_ERROR_FORMAT, "%s is empty", path);
     if (!starts_like(start, size, OUR_MAGIC))
         return FAIL(GGSD_ERROR_FORMAT, "%s is %s", path,
-                    starts_like(start, size, HDF5_MAGIC) ? "an HDF5 file that ggsd did not write"
-                                                         : "not a ggsd model or spectra file");
+                    starts_like(start, size, HDF5_MAGIC)
+                        ? "an HDF5 file that ggsd did not write"
+                        : "not a ggsd model, nor any other HDF5 file");
     if (size < SEAL_BYTES)
         return FAIL(GGSD_ERROR_FORMAT, "%s is truncated: it has only %zu bytes", path, size);
     const uint64_t claimed = field_get(start, KIND);
-    if (claimed != GGSD_FILE_MODEL && claimed != GGSD_FILE_SPECTRA)
+    if (claimed > GGSD_FILE_SPECTRA)
         return FAIL(GGSD_ERROR_FORMAT, "%s is damaged, or of a kind that libggsd %s does not know",
                     path, GGSD_VERSION);
     *kind = (ggsd_file_kind)claimed;

@@ -23,7 +23,7 @@ ggsd_status seal_read_kind(const char *path, const char *start, size_t size, ggs
 ggsd_status seal_check(const char *path, const char *bytes, size_t size, ggsd_file_kind kind,
                        uint32_t newest);
 
-/* "model" or "spectra". */
+/* "graph", "model" or "spectra". */
 const char *seal_kind_name(ggsd_file_kind kind);
 
 #endif

@@ -20,9 +20,10 @@ struct store {
     hid_t entry_access;
     ggsd_file_kind kind;
     uint32_t version;
-    char *bytes; /* the file that was read, which HDF5 borrows */
+    const char *bytes; /* the file that was read, which HDF5 borrows */
+    char *own_bytes;   /* the same, unless they are the caller's */
     size_t size;
-    char path[]; /* for messages */
+    char path[]; /* for messages; empty for the caller's bytes */
 };
 
 /* Not every build of HDF5 has a lock of its own. */
@@ -41,7 +42,8 @@ static pthread_mutex_t hdf5_lock = PTHREAD_MUTEX_INITIALIZER;
     } while (0)
 
 #define FAIL_ENTRY(file, name, problem)                                                            \
-    FAIL(GGSD_ERROR_FORMAT, "%s: the entry %s %s", (file)->path, (name), (problem))
+    FAIL(GGSD_ERROR_FORMAT, "%s%sthe entry %s %s", (file)->path, *(file)->path ? ": " : "",        \
+         (name), (problem))
 
 #define FAIL_TOO_LARGE()                                                                           \
     FAIL(GGSD_ERROR_LIMIT, "the file would pass the limit of %zu bytes", MOST_BYTES)
@@ -125,7 +127,7 @@ void store_free(store *file) {
     if (!file)
         return;
     WITH_HDF5(close_file(file));
-    free(file->bytes);
+    free(file->own_bytes);
     free(file);
 }
 
@@ -260,15 +262,21 @@ static ggsd_status copy_image(const store *file, char **bytes, size_t *size) {
     return GGSD_OK;
 }
 
+ggsd_status store_print(store *file, char **bytes, size_t *size) {
+    *bytes = NULL;
+    ggsd_status status = GGSD_OK;
+    WITH_HDF5(status = copy_image(file, bytes, size));
+    if (status == GGSD_OK)
+        seal_write(*bytes, *size, file->kind, file->version);
+    return status;
+}
+
 ggsd_status store_write(store *file, const char *path) {
     char *bytes = NULL;
     size_t size = 0;
-    ggsd_status status = GGSD_OK;
-    WITH_HDF5(status = copy_image(file, &bytes, &size));
-    if (status == GGSD_OK) {
-        seal_write(bytes, size, file->kind, file->version);
+    ggsd_status status = store_print(file, &bytes, &size);
+    if (status == GGSD_OK)
         status = file_replace(path, bytes, size);
-    }
     free(bytes);
     return status;
 }
@@ -305,8 +313,8 @@ static herr_t refuse_external_link(const char *parent, const char *group, const 
     return -1;
 }
 
-static ggsd_status open_file(store *file) {
-    char name[NAME_BYTES], *image = file->bytes + SEAL_BYTES;
+static bool open_file(store *file) {
+    char name[NAME_BYTES], *image = (char *)file->bytes + SEAL_BYTES; /* it is only read */
     name_in_memory(file, name);
     H5FD_file_image_callbacks_t borrow = {.image_malloc = lend_image,
                                           .image_memcpy = skip_copy,
@@ -322,9 +330,15 @@ static ggsd_status open_file(store *file) {
         H5Pset_file_image(access, image, file->size - SEAL_BYTES) >= 0)
         file->file = H5Fopen(name, H5F_ACC_RDONLY, access);
     release(access);
-    if (file->file <= 0)
-        return FAIL(GGSD_ERROR_FORMAT, "%s is not valid HDF5", file->path);
-    return GGSD_OK;
+    return file->file > 0;
+}
+
+static ggsd_status open_sealed(store *file, ggsd_file_kind kind, uint32_t newest) {
+    const char *title = *file->path ? file->path : "the file";
+    TRY(seal_check(title, file->bytes, file->size, kind, newest));
+    bool opened = false;
+    WITH_HDF5(opened = open_file(file));
+    return opened ? GGSD_OK : FAIL(GGSD_ERROR_FORMAT, "%s is not valid HDF5", title);
 }
 
 static ggsd_status read_sealed(store *file, ggsd_file_kind kind, uint32_t newest) {
@@ -334,11 +348,17 @@ static ggsd_status read_sealed(store *file, ggsd_file_kind kind, uint32_t newest
     TRY(file_peek(file->path, start, sizeof start, &seen));
     if (seen)
         TRY(seal_read_kind(file->path, start, seen, &file->kind));
-    TRY(file_read(file->path, MOST_BYTES, &file->bytes, &file->size));
-    TRY(seal_check(file->path, file->bytes, file->size, kind, newest));
-    ggsd_status status = GGSD_OK;
-    WITH_HDF5(status = open_file(file));
-    return status;
+    TRY(file_read(file->path, MOST_BYTES, &file->own_bytes, &file->size));
+    file->bytes = file->own_bytes;
+    return open_sealed(file, kind, newest);
+}
+
+ggsd_status store_parse(const char *bytes, size_t size, ggsd_file_kind kind, uint32_t newest,
+                        store **file) {
+    TRY(store_allocate("", file));
+    (*file)->bytes = bytes;
+    (*file)->size = size;
+    return keep_if_ok(open_sealed(*file, kind, newest), file);
 }
 
 ggsd_status store_read(const char *path, ggsd_file_kind kind, uint32_t newest, store **file) {
@@ -409,8 +429,9 @@ static ggsd_status read_entry(const store *file, const char *name, hid_t entry,
     if (found.rank != shape.rank ||
         memcmp(found.size, shape.size, (size_t)shape.rank * sizeof(size_t)) != 0) {
         char texts[2][NAME_BYTES];
-        return FAIL(GGSD_ERROR_FORMAT, "%s: the entry %s has the shape %s, not %s", file->path,
-                    name, shape_text(found, texts[0]), shape_text(shape, texts[1]));
+        set_last_error("has the shape %s, not %s", shape_text(found, texts[0]),
+                       shape_text(shape, texts[1]));
+        return FAIL_ENTRY(file, name, ggsd_last_error());
     }
     const hid_t stored = H5Dget_type(entry);
     const bool same_type = H5Tequal(stored, element.on_disk) > 0;

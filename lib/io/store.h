@@ -17,7 +17,6 @@ typedef struct {
     size_t size[2];
 } store_shape;
 
-/* `kind` is GGSD_FILE_MODEL or GGSD_FILE_SPECTRA. */
 ggsd_status store_new(ggsd_file_kind kind, uint32_t version, store **file);
 
 /* A matrix's rows lie `stride` elements apart in `data`; the stride of other ranks is ignored. */
@@ -31,9 +30,16 @@ ggsd_status store_put_strings(store *file, const char *name, const char *const *
 /* Replaces `path` atomically. */
 ggsd_status store_write(store *file, const char *path);
 
+/* The bytes that store_write would write, to free(), even after a failure. */
+ggsd_status store_print(store *file, char **bytes, size_t *size);
+
 /* Checks the checksum before HDF5 sees a byte. Refuses another kind, or a version above `newest`.
  */
 ggsd_status store_read(const char *path, ggsd_file_kind kind, uint32_t newest, store **file);
+
+/* The same from bytes, which must outlive the store. Its messages name no file. */
+ggsd_status store_parse(const char *bytes, size_t size, ggsd_file_kind kind, uint32_t newest,
+                        store **file);
 
 bool store_has(store *file, const char *name);
 ggsd_status store_shape_of(store *file, const char *name, store_shape *shape);

@@ -187,14 +187,19 @@ static ggsd_status order_nodes(const ggsd_graph *graph, const uint32_t *colours,
 
 /* NOLINTEND(misc-no-recursion) */
 
-ggsd_status canonical_form(const ggsd_graph *graph, ggsd_graph **form) {
+ggsd_status canonical_form(const ggsd_graph *graph, uint32_t *colours, ggsd_graph **form) {
     *form = NULL;
     uint32_t *order = NEW(uint32_t, 2 * graph->nodes);
     if (!order)
         return FAIL_MEMORY();
-    ggsd_status status = order_nodes(graph, NULL, order);
+    ggsd_status status = order_nodes(graph, colours, order);
     if (status == GGSD_OK)
         status = graph_select(graph, order, graph->nodes, order + graph->nodes, form);
+    if (status == GGSD_OK && colours) {
+        for (size_t place = 0; place < graph->nodes; place++)
+            order[place] = colours[order[place]];
+        memcpy(colours, order, graph->nodes * sizeof *colours);
+    }
     free(order);
     return status;
 }

@@ -3,8 +3,11 @@
 
 #include "graph/graph.h"
 
-/* The graph renumbered, so that two forms are equal exactly when the graphs are isomorphic. It has
- * at most GGSD_MAX_SPECTRAL_NODES nodes. */
-ggsd_status canonical_form(const ggsd_graph *graph, ggsd_graph **form);
+/* Node counts and colours stay below this. */
+enum { CANONICAL_BITS = 20, CANONICAL_LIMIT = 1 << CANONICAL_BITS };
+
+/* Renumbers the graph, and its nodes' `colours` unless that is NULL. Two forms and their colours
+ * are equal exactly when the coloured graphs are isomorphic. Attributes are ignored. */
+ggsd_status canonical_form(const ggsd_graph *graph, uint32_t *colours, ggsd_graph **form);
 
 #endif

@@ -1,10 +1,10 @@
 #include "metrics/partition.h"
 
 #include "core/memory.h"
+#include "metrics/canonical.h"
 
 /* A key sorts nodes by cell and then by hits. */
-enum { KEY_BITS = 20 };
-_Static_assert(GGSD_MAX_SPECTRAL_NODES < 1U << KEY_BITS, "a key's fields hold any node");
+enum { KEY_BITS = CANONICAL_BITS };
 
 static uint64_t make_key(uint64_t cell, uint64_t hits, uint64_t node) {
     return (cell << KEY_BITS | hits) << KEY_BITS | node;

@@ -1,6 +1,8 @@
+#include "chemistry/molecule.h"
 #include "core/memory.h"
 #include "core/options.h"
 #include "metrics/classifier.h"
+#include "metrics/distances.h"
 #include "metrics/fidelity.h"
 #include "metrics/mmd.h"
 #include "metrics/novelty.h"
@@ -10,9 +12,9 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Two set sizes; an MMD and a floor for each statistic; ratio, classifier, four shares and
- * orthogonality. The Dirichlet energies come on top. */
-enum { MOST_FIXED_FIGURES = 2 + 2 * STATISTICS + 7, NAME_BYTES = 32 };
+/* Two set sizes; a figure and a floor for each statistic and distance; ratio, classifier, four
+ * shares and orthogonality. The Dirichlet energies come on top. */
+enum { MOST_FIXED_FIGURES = 2 + 2 * (STATISTICS + DISTANCES) + 7, NAME_BYTES = 32 };
 
 /* A floor this low says nothing, so the ratio leaves its statistic out. */
 static const double LEAST_FLOOR = 1e-5;
@@ -106,6 +108,21 @@ static ggsd_status add_floors_and_ratio(scorer *job) {
     return GGSD_OK;
 }
 
+static ggsd_status add_distances(scorer *job) {
+    const ggsd_graph_set *sets[] = {job->generated, job->options.train};
+    for (int kind = 0; kind < DISTANCES; kind++)
+        for (size_t side = 0; side < COUNT_OF(sets) && sets[side]; side++) {
+            double distance = NAN;
+            TRY(distance_measure(kind, sets[side], job->reference, &distance));
+            if (isnan(distance))
+                break;
+            char name[NAME_BYTES];
+            (void)snprintf(name, sizeof name, "%s%s", distance_name(kind), side ? "_floor" : "");
+            add_figure(job, name, distance);
+        }
+    return GGSD_OK;
+}
+
 static void add_share(scorer *job, const char *name, const bool *flags) {
     size_t count = 0;
     for (size_t i = 0; i < job->generated->count; i++)
@@ -181,12 +198,27 @@ static ggsd_status add_figures(scorer *job) {
         TRY(classifier_score(job->pool, &job->of_generated, &job->of_reference, &score));
         add_figure(job, "classifier", score);
     }
+    TRY(add_distances(job));
     bool *flags = NEW(bool, 3 * count);
     if (!flags)
         return FAIL_MEMORY();
     const ggsd_status status = add_shares(job, flags, flags + count, flags + 2 * count);
     free(flags);
     return status == GGSD_OK && job->options.spectra ? add_fidelity(job) : status;
+}
+
+/* A share of 0 would hide that these are the wrong kind of graphs. */
+static ggsd_status check_some_molecule(const ggsd_graph_set *set) {
+    bool all_empty = true;
+    for (size_t i = 0; i < set->count; i++)
+        if (set->graphs[i]->nodes) {
+            if (molecule_check_labels(set->graphs[i]) == GGSD_OK)
+                return GGSD_OK;
+            all_empty = false;
+        }
+    return all_empty ? GGSD_OK
+                     : FAIL(GGSD_ERROR_ARGUMENT,
+                            "no generated graph is a molecule; of the last, %s", ggsd_last_error());
 }
 
 static ggsd_status check_request(scorer *job) {
@@ -198,6 +230,8 @@ static ggsd_status check_request(scorer *job) {
         TRY(fidelity_check(job->options.spectra, job->generated));
     if (job->options.valid)
         TRY(validity_find(job->options.valid, &job->test));
+    if (job->test == molecule_test_valid)
+        TRY(check_some_molecule(job->generated));
     if (job->options.classifier &&
         MIN(job->generated->count, job->reference->count) < CLASSIFIER_LEAST_GRAPHS)
         return FAIL(GGSD_ERROR_ARGUMENT,

@@ -1,5 +1,6 @@
 #include "metrics/validity.h"
 
+#include "chemistry/molecule.h"
 #include "core/memory.h"
 #include "graph/families.h"
 #include "graph/planarity.h"
@@ -62,14 +63,17 @@ ggsd_status validity_find(const char *name, validity_test *test) {
     static const struct {
         const char *name;
         validity_test test;
-    } tests[] = {{"planar", test_planar}, {"tree", test_tree}, {"sbm", test_sbm}};
+    } tests[] = {{"planar", test_planar},
+                 {"tree", test_tree},
+                 {"sbm", test_sbm},
+                 {"molecule", molecule_test_valid}};
     for (size_t i = 0; i < COUNT_OF(tests); i++)
         if (strcmp(name, tests[i].name) == 0) {
             *test = tests[i].test;
             return GGSD_OK;
         }
     return FAIL(GGSD_ERROR_ARGUMENT,
-                "there is no test of validity \"%s\": choose planar, tree or sbm", name);
+                "there is no test of validity \"%s\": choose planar, tree, sbm or molecule", name);
 }
 
 static ggsd_status test_graph(void *context, size_t index, size_t thread) {

@@ -74,6 +74,30 @@ static ggsd_status encode_write_read_and_score(const void *set) {
     return status;
 }
 
+static ggsd_status read_write_and_score_molecules(const void *text) {
+    static const char *const paths[] = {"a.h5", "a.csv"};
+    const ggsd_file_options csv = {sizeof csv, "csv", .classes = "name"};
+    ggsd_graph_set *set = NULL;
+    ggsd_status status = ggsd_graph_set_parse(text, strlen(text), &csv, &set);
+    for (size_t i = 0; i < COUNT_OF(paths) && status == GGSD_OK; i++) {
+        status = ggsd_graph_set_write(set, paths[i], NULL);
+        ggsd_graph_set_free(set);
+        set = NULL;
+        if (status == GGSD_OK)
+            status = ggsd_graph_set_read(paths[i], NULL, &set);
+    }
+    const ggsd_score_options options = {sizeof options, set, "molecule", .threads = 1};
+    if (status == GGSD_OK)
+        status = score_own_training_set(&options);
+    ggsd_graph_set_free(set);
+    return status;
+}
+
+static void molecules_report_it(void **state) {
+    (void)state;
+    fail_each_allocation(read_write_and_score_molecules, "smiles,name,x\nc1c(O)c1=O,a,1\nC1,b,\n");
+}
+
 static void spectra_report_it(void **state) {
     (void)state;
     ggsd_graph_set *set = parsed("Bg");
@@ -101,6 +125,7 @@ static void scores_report_it(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(files_and_families_report_it),
+        SCRATCH_TEST(molecules_report_it),
         SCRATCH_TEST(spectra_report_it),
         cmocka_unit_test(scores_report_it),
     };

@@ -336,7 +336,7 @@ static void files_are_identified(void **state) {
         expect_ok(ggsd_file_check_output(paths[i], kind));
     }
     expect_failure(ggsd_file_identify("missing", &kind), GGSD_ERROR_IO, "missing");
-    expect_failure(ggsd_file_check_output("s.h5", GGSD_FILE_GRAPHS), GGSD_ERROR_ARGUMENT, ".g6");
+    expect_failure(ggsd_file_check_output("s.png", GGSD_FILE_GRAPHS), GGSD_ERROR_ARGUMENT, ".g6");
 }
 
 int main(void) {

@@ -1,5 +1,7 @@
 #include "io/formats/contents.h"
 
+#include "chemistry/molecule.h"
+
 static uint32_t contents_of(const ggsd_graph *graph) {
     const ggsd_attributes *has = graph->attributes;
     bool isolated = !graph->nodes;
@@ -17,9 +19,12 @@ static uint32_t contents_of(const ggsd_graph *graph) {
 uint32_t ggsd_graph_set_contents(const ggsd_graph_set *set) {
     const size_t count = ggsd_graph_set_count(set);
     uint32_t contents = count > 1 ? GGSD_CONTENT_SEVERAL_GRAPHS : 0;
-    for (size_t i = 0; i < count; i++)
+    bool molecules = set != NULL;
+    for (size_t i = 0; i < count; i++) {
         contents |= contents_of(set->graphs[i]);
-    return contents;
+        molecules = molecules && graph_is_molecule(set->graphs[i]);
+    }
+    return contents | (molecules ? GGSD_CONTENT_MOLECULES : 0);
 }
 
 ggsd_status contents_drop(ggsd_graph_set *set, uint32_t dropped) {

@@ -3,13 +3,37 @@
 #include "core/memory.h"
 #include "core/options.h"
 #include "io/formats/graph6.h"
+#include "io/formats/hdf5_graphs.h"
+#include "io/formats/molecules.h"
+#include "io/seal.h"
 
 enum { PLAIN_SETS = GGSD_CONTENT_SEVERAL_GRAPHS | GGSD_CONTENT_ISOLATED_NODES };
+enum {
+    MOLECULES =
+        PLAIN_SETS | GGSD_CONTENT_MOLECULES | GGSD_CONTENT_NODE_LABELS | GGSD_CONTENT_EDGE_LABELS,
+    MOLECULE_TABLES = MOLECULES | GGSD_CONTENT_CLASSES | GGSD_CONTENT_PROPERTIES
+};
+
+static ggsd_status parse_molecule_table(span text, graph_reader *reader) {
+    table rows;
+    ggsd_status status = table_open(text, &rows);
+    if (status == GGSD_OK)
+        status = molecule_table_find_header(&rows);
+    if (status == GGSD_OK)
+        status = rows.header.count ? molecule_table_parse(&rows, reader)
+                                   : FAIL(GGSD_ERROR_FORMAT, "no column is named SMILES");
+    table_close(&rows);
+    return status;
+}
 
 /* An error suggests the first that holds the data. */
 static const file_format FORMATS[] = {
     {"graph6", "g6,graph6", PLAIN_SETS, graph6_parse, graph6_print},
     {"sparse6", "s6,sparse6", PLAIN_SETS, graph6_parse, sparse6_print},
+    {"SMILES", "smi,smiles", MOLECULES, molecule_lines_parse, molecule_lines_print},
+    {"a table of molecules", "csv", MOLECULE_TABLES, parse_molecule_table, molecule_csv_print},
+    {"a table of molecules", "tsv", MOLECULE_TABLES, parse_molecule_table, molecule_tsv_print},
+    {"HDF5", "h5,hdf5", PLAIN_SETS | GGSD_CONTENT_ATTRIBUTES, hdf5_graphs_parse, hdf5_graphs_print},
 };
 
 static const ggsd_file_options DEFAULTS = {.struct_size = sizeof DEFAULTS};
@@ -76,12 +100,22 @@ ggsd_status format_check_extension(const char *path) {
 
 const file_format *format_holding(uint32_t contents) {
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
-        if (!(contents & ~FORMATS[i].holds))
+        if (!(contents & ~(FORMATS[i].holds | GGSD_CONTENT_MOLECULES)) &&
+            !(FORMATS[i].holds & ~contents & GGSD_CONTENT_MOLECULES))
             return &FORMATS[i];
     return NULL;
 }
 
+const file_format *format_for_molecules(const file_format *format) {
+    for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
+        if (FORMATS[i].holds & GGSD_CONTENT_MOLECULES &&
+            span_is_one_of(span_of(FORMATS[i].extensions), format->extensions))
+            return &FORMATS[i];
+    return format;
+}
+
 const file_format *format_recognise(span text) {
-    (void)text;
+    if (seal_is_hdf5("", text.at, span_length(text)))
+        return format_named(span_of("h5"));
     return &FORMATS[0];
 }

@@ -15,8 +15,8 @@ typedef ggsd_status (*print_fn)(const ggsd_graph_set *set, text_buffer *out);
 typedef struct {
     const char *title;      /* for messages */
     const char *extensions; /* a list such as "g6,graph6"; they are its names too */
-    uint32_t holds;         /* ggsd_content bits */
-    parse_fn parse;         /* NULL if it is only written */
+    uint32_t holds; /* ggsd_content bits; with GGSD_CONTENT_MOLECULES, it holds only those */
+    parse_fn parse; /* NULL if it is only written */
     print_fn print;
 } file_format;
 
@@ -36,6 +36,9 @@ const file_format *format_recognise(span text);
 
 /* The plainest that holds these ggsd_content bits, or NULL. */
 const file_format *format_holding(uint32_t contents);
+
+/* The format with the same extensions that is meant for molecules, or else `format` itself. */
+const file_format *format_for_molecules(const file_format *format);
 
 /* Refuses a path whose extension names no graph format. */
 ggsd_status format_check_extension(const char *path);

@@ -15,7 +15,7 @@ static ggsd_status refuse_contents(const file_format *format, uint32_t contents)
     static const char *const NAMES[] = {"node labels",    "edge labels",   "node features",
                                         "classes",        "properties",    "node names",
                                         "several graphs", "isolated nodes"};
-    const uint32_t lost = contents & ~format->holds;
+    const uint32_t lost = contents & ~(format->holds | GGSD_CONTENT_MOLECULES);
     set_last_error("%s cannot hold ", format->title);
     for (size_t bit = 0; bit < COUNT_OF(NAMES); bit++) {
         const uint32_t later = lost >> (bit + 1);
@@ -31,6 +31,14 @@ static ggsd_status refuse_contents(const file_format *format, uint32_t contents)
     return GGSD_ERROR_ARGUMENT;
 }
 
+static ggsd_status refuse_other_graphs(const file_format *format, uint32_t contents) {
+    const file_format *able = format_holding(contents);
+    return FAIL(GGSD_ERROR_ARGUMENT,
+                "%s needs atoms, such as C or N+, for node labels, and single, double or triple "
+                "for edge labels: write %s (.%.*s)",
+                format->title, able->title, FORMAT_EXTENSION(able));
+}
+
 static ggsd_status plan_output(const char *path, const ggsd_file_options *given, uint32_t contents,
                                output_plan *plan) {
     plan->path = path;
@@ -39,9 +47,15 @@ static ggsd_status plan_output(const char *path, const ggsd_file_options *given,
         format_choose(path, plan->options.format, &plan->choice) != GGSD_OK)
         return GGSD_ERROR_ARGUMENT;
     contents &= ~plan->options.drop;
+    if (plan->options.drop & (GGSD_CONTENT_NODE_LABELS | GGSD_CONTENT_EDGE_LABELS))
+        contents &= ~(uint32_t)GGSD_CONTENT_MOLECULES;
     if (!plan->choice.format)
         plan->choice.format = format_holding(contents & ~(uint32_t)GGSD_CONTENT_ATTRIBUTES);
-    const uint32_t lost = contents & ~plan->choice.format->holds;
+    if (contents & GGSD_CONTENT_MOLECULES)
+        plan->choice.format = format_for_molecules(plan->choice.format);
+    else if (plan->choice.format->holds & GGSD_CONTENT_MOLECULES)
+        return format_blame(refuse_other_graphs(plan->choice.format, contents), path);
+    const uint32_t lost = contents & ~(plan->choice.format->holds | GGSD_CONTENT_MOLECULES);
     plan->loses_names = lost & GGSD_CONTENT_NODE_NAMES;
     if (lost & ~(uint32_t)GGSD_CONTENT_NODE_NAMES)
         return format_blame(refuse_contents(plan->choice.format, contents), path);
@@ -116,6 +130,7 @@ void ggsd_bytes_free(char *bytes) { free(bytes); }
 ggsd_status ggsd_file_check_graph_output(const char *path, const ggsd_file_options *options,
                                          uint32_t contents) {
     output_plan plan;
-    TRY(plan_output(path, options, contents, &plan));
+    /* With no bits, the graphs may yet turn out to be molecules. */
+    TRY(plan_output(path, options, contents ? contents : GGSD_CONTENT_MOLECULES, &plan));
     return path ? file_check_replace(path) : GGSD_OK;
 }

@@ -1,0 +1,48 @@
+#include "io/formats/columns.h"
+
+#include "core/memory.h"
+
+#include <math.h>
+#include <string.h>
+
+static ggsd_numbers numbers_of(const ggsd_graph *graph, bool of_nodes, size_t *rows) {
+    *rows = of_nodes ? graph->nodes : 1;
+    return of_nodes ? graph->attributes->node_features : graph->attributes->properties;
+}
+
+/* Until there are `values`, it only learns the names and counts the rows. */
+static ggsd_status fill(number_columns *columns, const ggsd_graph_set *set, bool of_nodes) {
+    const size_t width = columns->names.count;
+    columns->rows = 0;
+    for (size_t i = 0, rows = 0; i < set->count; i++, columns->rows += rows) {
+        const ggsd_numbers numbers = numbers_of(set->graphs[i], of_nodes, &rows);
+        for (size_t own = 0; own < numbers.count; own++) {
+            const char *name = numbers.names[own];
+            uint32_t column = 0;
+            TRY(dictionary_add(&columns->names, name, strlen(name), &column));
+            for (size_t row = 0; columns->values && row < rows; row++)
+                columns->values[(columns->rows + row) * width + column] =
+                    numbers.values[row * numbers.count + own];
+        }
+    }
+    return GGSD_OK;
+}
+
+ggsd_status columns_gather(number_columns *columns, const ggsd_graph_set *set, bool of_nodes) {
+    *columns = (number_columns){0};
+    TRY(fill(columns, set, of_nodes));
+    const size_t width = columns->names.count;
+    if (width && columns->rows > GGSD_MAX_FILE_BYTES / sizeof(double) / width)
+        return FAIL(GGSD_ERROR_LIMIT, "%zu rows of %zu numbers would pass the limit of %u bytes",
+                    columns->rows, width, GGSD_MAX_FILE_BYTES);
+    if (!(columns->values = NEW(double, columns->rows *width)))
+        return FAIL_MEMORY();
+    for (size_t i = 0; i < columns->rows * width; i++)
+        columns->values[i] = NAN;
+    return fill(columns, set, of_nodes);
+}
+
+void columns_clear(number_columns *columns) {
+    dictionary_free(&columns->names);
+    free(columns->values);
+}
