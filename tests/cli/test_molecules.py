@@ -209,6 +209,12 @@ def test_columns_become_classes_and_properties():
     refused("convert", "data.g6", "new.smi", status=2, saying="SMILES needs atoms")
 
 
+def test_a_gap_keeps_the_order_of_the_columns():
+    lines = ["smiles,a,b", "C,,1", "N,2,3"]
+    write_lines("in.csv", lines)
+    assert converted("in.csv", to="out.csv")[0] == lines
+
+
 def test_h5py_reads_a_graph_file():
     write_lines("in.csv", ["smiles,logP", "C[N+]#N,1.5", "O,"])
     ggsd("convert", "in.csv", "a.h5")

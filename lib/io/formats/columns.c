@@ -10,6 +10,19 @@ static ggsd_numbers numbers_of(const ggsd_graph *graph, bool of_nodes, size_t *r
     return of_nodes ? graph->attributes->node_features : graph->attributes->properties;
 }
 
+/* The graph with the most columns sets their order, which the first might give with gaps. */
+static ggsd_status name_widest(number_columns *columns, const ggsd_graph_set *set, bool of_nodes) {
+    ggsd_numbers widest = {0};
+    for (size_t i = 0, rows = 0; i < set->count; i++) {
+        const ggsd_numbers numbers = numbers_of(set->graphs[i], of_nodes, &rows);
+        widest = numbers.count > widest.count ? numbers : widest;
+    }
+    uint32_t column = 0;
+    for (size_t i = 0; i < widest.count; i++)
+        TRY(dictionary_add(&columns->names, widest.names[i], strlen(widest.names[i]), &column));
+    return GGSD_OK;
+}
+
 /* Until there are `values`, it only learns the names and counts the rows. */
 static ggsd_status fill(number_columns *columns, const ggsd_graph_set *set, bool of_nodes) {
     const size_t width = columns->names.count;
@@ -30,6 +43,7 @@ static ggsd_status fill(number_columns *columns, const ggsd_graph_set *set, bool
 
 ggsd_status columns_gather(number_columns *columns, const ggsd_graph_set *set, bool of_nodes) {
     *columns = (number_columns){0};
+    TRY(name_widest(columns, set, of_nodes));
     TRY(fill(columns, set, of_nodes));
     const size_t width = columns->names.count;
     if (width && columns->rows > GGSD_MAX_FILE_BYTES / sizeof(double) / width)
