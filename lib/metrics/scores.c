@@ -218,7 +218,8 @@ static ggsd_status check_some_molecule(const ggsd_graph_set *set) {
         }
     return all_empty ? GGSD_OK
                      : FAIL(GGSD_ERROR_ARGUMENT,
-                            "no generated graph is a molecule: the last is not, as %s", ggsd_last_error());
+                            "no generated graph is a molecule: the last is not, as %s",
+                            ggsd_last_error());
 }
 
 static ggsd_status check_request(scorer *job) {
