@@ -205,12 +205,13 @@ GGSD_API ggsd_status ggsd_graph_set_parse(const void *bytes, size_t size,
                                           const ggsd_file_options *options, ggsd_graph_set **set);
 
 /* Replaces `path` atomically. A format that cannot hold the set is GGSD_ERROR_ARGUMENT, and the
- * message names one that can. Only node names are dropped instead, with a notice. */
+ * message names one that can. Only node names are dropped instead, with a notice. A path that
+ * ends in / is a new folder, with a TU data set or else a file of `format` for each graph. */
 GGSD_API ggsd_status ggsd_graph_set_write(const ggsd_graph_set *set, const char *path,
                                           const ggsd_file_options *options);
 
 /* The same to memory: `size` bytes and then a NUL, for ggsd_bytes_free. With no format, it is
- * graph6, or GraphML for graphs with attributes. */
+ * graph6, or else SMILES, a CSV table of molecules or GraphML: the first that holds the set. */
 GGSD_API ggsd_status ggsd_graph_set_print(const ggsd_graph_set *set,
                                           const ggsd_file_options *options, char **bytes,
                                           size_t *size);

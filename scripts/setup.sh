@@ -24,9 +24,9 @@ install_packages() {
 
 # Installs what the library and the command need.
 install_build_packages() {
-    install_packages gcc libc6-dev meson ninja-build pkg-config libhdf5-dev libjansson-dev \
-        liblapacke-dev libopenblas-dev libplanarity-dev libpthreadpool-dev libqhull-dev \
-        librandom123-dev libxxhash-dev
+    install_packages gcc libc6-dev meson ninja-build pkg-config libexpat1-dev libhdf5-dev \
+        libjansson-dev liblapacke-dev libminizip-dev libopenblas-dev libplanarity-dev \
+        libpthreadpool-dev libqhull-dev librandom123-dev libxxhash-dev zlib1g-dev
 }
 
 # configure DIRECTORY [MESON_OPTION...]

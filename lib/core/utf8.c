@@ -1,7 +1,6 @@
 #include "core/utf8.h"
 
 #include <stdbool.h>
-#include <stdint.h>
 #include <string.h>
 
 /* 0 if no character starts the text. */
@@ -33,4 +32,21 @@ size_t utf8_prefix(const char *text, size_t size) {
                    ? sizeof(uint64_t)
                    : character_length((const unsigned char *)text + done, size - done);
     return done;
+}
+
+uint32_t utf8_take(const char **text) {
+    const uint32_t first = (unsigned char)*(*text)++;
+    const int more = (first >= 0xC0) + (first >= 0xE0) + (first >= 0xF0);
+    uint32_t point = first & (0x7FU >> more);
+    for (int i = 0; i < more; i++)
+        point = point << 6 | (*(*text)++ & 0x3F);
+    return point;
+}
+
+size_t utf8_encode(uint32_t point, char bytes[UTF8_MOST_BYTES]) {
+    const size_t more = (size_t)(point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
+    for (size_t i = more; i; i--, point >>= 6)
+        bytes[i] = (char)(0x80 | (point & 0x3F));
+    bytes[0] = (char)(more ? 0xFF80 >> more | point : point);
+    return more + 1;
 }

@@ -4,9 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -72,7 +70,7 @@ ggsd_status file_peek(const char *path, char *bytes, size_t capacity, size_t *si
     *size = 0;
     if (stat(path, &facts) != 0)
         return FAIL_READ(path);
-    if (S_ISFIFO(facts.st_mode))
+    if (S_ISFIFO(facts.st_mode) || S_ISDIR(facts.st_mode))
         return GGSD_OK;
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (descriptor < 0)
@@ -121,15 +119,19 @@ static bool follow_links(const char *path, char *target) {
     return false;
 }
 
+static bool name_temporary(char *temporary, const char *target) {
+    static atomic_uint serial;
+    char name[64];
+    (void)snprintf(name, sizeof name, ".ggsd-%ld-%u.tmp", (long)getpid(),
+                   atomic_fetch_add(&serial, 1));
+    return path_beside(temporary, target, name);
+}
+
 /* Not mkstemp, whose files ignore the umask. */
 static bool open_temporary(replacement *file) {
-    static atomic_uint serial;
     const mode_t mode = file->old.st_mode ? S_IRUSR | S_IWUSR : DEFFILEMODE;
     do {
-        char name[64];
-        (void)snprintf(name, sizeof name, ".ggsd-%ld-%u.tmp", (long)getpid(),
-                       atomic_fetch_add(&serial, 1));
-        if (!path_beside(file->temporary, file->target, name))
+        if (!name_temporary(file->temporary, file->target))
             return false;
         file->descriptor = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     } while (file->descriptor < 0 && errno == EEXIST);
@@ -208,5 +210,93 @@ ggsd_status file_check_replace(const char *path) {
     TRY(replacement_begin(path, &file));
     close(file.descriptor);
     unlink(file.temporary);
+    return GGSD_OK;
+}
+
+/* ---- Folders --------------------------------------------------------------------------------- */
+
+bool file_is_folder(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
+static const char *next_entry(DIR *folder) {
+    for (const struct dirent *entry = NULL; (entry = readdir(folder));)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            return entry->d_name;
+    return NULL;
+}
+
+static ggsd_status check_unused(const char *path, const char *target) {
+    DIR *old = opendir(target);
+    if (!old)
+        return errno == ENOENT ? GGSD_OK : FAIL_WRITE(path);
+    const bool used = next_entry(old);
+    closedir(old);
+    return used ? FAIL(GGSD_ERROR_IO, "cannot write %s: the folder has files in it already", path)
+                : GGSD_OK;
+}
+
+ggsd_status folder_begin(const char *path, new_folder *folder) {
+    char bare[PATH_MAX];
+    folder->path = path;
+    if (!path[0])
+        return FAIL(GGSD_ERROR_ARGUMENT, "the output's name is empty");
+    if (!path_beside(bare, "", path))
+        return FAIL_WRITE(path);
+    for (size_t length = strlen(bare); length > 1 && bare[length - 1] == '/';)
+        bare[--length] = '\0';
+    if (!realpath(bare, folder->target) && !follow_links(bare, folder->target))
+        return FAIL_WRITE(path);
+    TRY(check_unused(path, folder->target));
+    while (name_temporary(folder->temporary, folder->target)) {
+        if (mkdir(folder->temporary, ACCESSPERMS) != 0) {
+            if (errno == EEXIST)
+                continue;
+            break;
+        }
+        if ((folder->entries = opendir(folder->temporary)))
+            return GGSD_OK;
+        const ggsd_status status = FAIL_WRITE(path);
+        rmdir(folder->temporary);
+        return status;
+    }
+    return FAIL_WRITE(path);
+}
+
+ggsd_status folder_add(new_folder *folder, const char *name, const void *bytes, size_t size) {
+    const int descriptor =
+        openat(dirfd(folder->entries), name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+    const bool written = descriptor >= 0 && write_all(descriptor, bytes, size);
+    const bool closed = descriptor >= 0 && close(descriptor) == 0;
+    return written && closed ? GGSD_OK : FAIL(GGSD_ERROR_IO, "cannot write %s: %m", name);
+}
+
+ggsd_status folder_end(new_folder *folder, ggsd_status status) {
+    const int descriptor = dirfd(folder->entries);
+    struct stat old;
+    if (stat(folder->target, &old) == 0)
+        (void)fchmod(descriptor, old.st_mode & ALLPERMS);
+    /* One sync, as there may be a file for each of a million graphs. */
+    if (status == GGSD_OK &&
+        (syncfs(descriptor) != 0 || rename(folder->temporary, folder->target) != 0))
+        status = FAIL_WRITE(folder->path);
+    if (status == GGSD_OK) {
+        sync_directory_of(folder->target);
+    } else {
+        (void)fchmod(descriptor, S_IRWXU);
+        rewinddir(folder->entries);
+        for (const char *name = NULL; (name = next_entry(folder->entries));)
+            unlinkat(descriptor, name, 0);
+        rmdir(folder->temporary);
+    }
+    closedir(folder->entries);
+    return status;
+}
+
+ggsd_status folder_check(const char *path) {
+    new_folder folder;
+    TRY(folder_begin(path, &folder));
+    (void)folder_end(&folder, GGSD_CANCELLED);
     return GGSD_OK;
 }

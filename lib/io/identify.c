@@ -19,10 +19,11 @@ ggsd_status ggsd_file_check_output(const char *path, ggsd_file_kind kind) {
     REQUIRE(path);
     if (kind != GGSD_FILE_GRAPHS && kind != GGSD_FILE_MODEL && kind != GGSD_FILE_SPECTRA)
         return FAIL(GGSD_ERROR_ARGUMENT, "%d is not a kind of file", (int)kind);
-    const bool names_graphs = format_check_extension(path) == GGSD_OK;
-    if (kind == GGSD_FILE_GRAPHS && !names_graphs)
-        return FAIL(GGSD_ERROR_ARGUMENT, "%s", ggsd_last_error());
-    if (kind != GGSD_FILE_GRAPHS && names_graphs && !seal_is_hdf5(path, "", 0))
+    if (kind == GGSD_FILE_GRAPHS)
+        return ggsd_file_check_graph_output(path, NULL, 0);
+    format_choice choice;
+    if (format_choose(path, NULL, &choice) == GGSD_OK && choice.format &&
+        !seal_is_hdf5(path, "", 0))
         return FAIL(GGSD_ERROR_ARGUMENT,
                     "%s is named like a graph file, but a %s file is HDF5: use .h5", path,
                     seal_kind_name(kind));

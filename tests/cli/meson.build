@@ -5,7 +5,7 @@ cli_environment = {
   'PYTHONDONTWRITEBYTECODE': '1',
 }
 
-foreach name : ['usage', 'graphs', 'molecules', 'pictures', 'models', 'install']
+foreach name : ['usage', 'graphs', 'formats', 'molecules', 'pictures', 'models', 'install']
   test(
     'cli-' + name, python,
     args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', files('test_@0@.py'.format(name))],

@@ -200,7 +200,7 @@ def test_columns_become_classes_and_properties():
     lines, said = converted("in.csv", to="out.csv")
     assert lines == ["smiles,class,logP", 'C,"a b",-0.5', "N,c,", "O,c,2"]
     assert "'logP' on line 3" in said
-    assert "left out column 'id', column 'kind'" in said
+    assert "left out column 'id', 'kind'" in said
     facts = info("in.csv", "--classes", "kind", "--properties", "id")
     assert (facts["classes"], facts["properties"]) == (["x", "y"], ["id"])
     assert facts["node_labels"] == ["C", "N", "O"]

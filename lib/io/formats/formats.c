@@ -2,38 +2,53 @@
 
 #include "core/memory.h"
 #include "core/options.h"
+#include "io/formats/dot.h"
+#include "io/formats/edges.h"
+#include "io/formats/gml.h"
 #include "io/formats/graph6.h"
+#include "io/formats/graphml.h"
 #include "io/formats/hdf5_graphs.h"
+#include "io/formats/matrix_market.h"
 #include "io/formats/molecules.h"
 #include "io/seal.h"
 
-enum { PLAIN_SETS = GGSD_CONTENT_SEVERAL_GRAPHS | GGSD_CONTENT_ISOLATED_NODES };
 enum {
+    PLAIN_SETS = GGSD_CONTENT_SEVERAL_GRAPHS | GGSD_CONTENT_ISOLATED_NODES,
+    ANY_SET = PLAIN_SETS | GGSD_CONTENT_ATTRIBUTES,
+    EDGES = GGSD_CONTENT_SEVERAL_GRAPHS | GGSD_CONTENT_EDGE_LABELS | GGSD_CONTENT_NODE_NAMES,
     MOLECULES =
         PLAIN_SETS | GGSD_CONTENT_MOLECULES | GGSD_CONTENT_NODE_LABELS | GGSD_CONTENT_EDGE_LABELS,
     MOLECULE_TABLES = MOLECULES | GGSD_CONTENT_CLASSES | GGSD_CONTENT_PROPERTIES
 };
 
-static ggsd_status parse_molecule_table(span text, graph_reader *reader) {
+static ggsd_status parse_table(span text, graph_reader *reader) {
     table rows;
     ggsd_status status = table_open(text, &rows);
     if (status == GGSD_OK)
         status = molecule_table_find_header(&rows);
     if (status == GGSD_OK)
-        status = rows.header.count ? molecule_table_parse(&rows, reader)
-                                   : FAIL(GGSD_ERROR_FORMAT, "no column is named SMILES");
+        status = (rows.header.count ? molecule_table_parse : edges_parse)(&rows, reader);
     table_close(&rows);
     return status;
 }
 
-/* An error suggests the first that holds the data. */
+/* An error suggests the first that holds the data, and an extension means the last that has it. */
 static const file_format FORMATS[] = {
     {"graph6", "g6,graph6", PLAIN_SETS, graph6_parse, graph6_print},
     {"sparse6", "s6,sparse6", PLAIN_SETS, graph6_parse, sparse6_print},
     {"SMILES", "smi,smiles", MOLECULES, molecule_lines_parse, molecule_lines_print},
-    {"a table of molecules", "csv", MOLECULE_TABLES, parse_molecule_table, molecule_csv_print},
-    {"a table of molecules", "tsv", MOLECULE_TABLES, parse_molecule_table, molecule_tsv_print},
-    {"HDF5", "h5,hdf5", PLAIN_SETS | GGSD_CONTENT_ATTRIBUTES, hdf5_graphs_parse, hdf5_graphs_print},
+    {"a table of molecules", "csv", MOLECULE_TABLES, parse_table, molecule_csv_print},
+    {"a table of molecules", "tsv", MOLECULE_TABLES, parse_table, molecule_tsv_print},
+    {"GraphML", "graphml,xml", ANY_SET, graphml_parse, graphml_print},
+    {"GML", "gml", ANY_SET & ~GGSD_CONTENT_SEVERAL_GRAPHS, gml_parse, gml_print},
+    {"an edge list", "csv", EDGES, parse_table, edges_csv_print},
+    {"an edge list", "tsv,tab", EDGES, parse_table, edges_tsv_print},
+    {"an edge list", "txt,edges,edgelist,el,ncol", EDGES, parse_table, edges_text_print},
+    {"Matrix Market", "mtx,mm", GGSD_CONTENT_ISOLATED_NODES, matrix_market_parse,
+     matrix_market_print},
+    {"a TU data set", "zip,tu", ANY_SET & ~GGSD_CONTENT_NODE_NAMES, NULL, NULL},
+    {"DOT", "dot,gv", ANY_SET, NULL, dot_print},
+    {"HDF5", "h5,hdf5", ANY_SET, hdf5_graphs_parse, hdf5_graphs_print},
 };
 
 static const ggsd_file_options DEFAULTS = {.struct_size = sizeof DEFAULTS};
@@ -55,7 +70,7 @@ ggsd_status format_blame(ggsd_status status, const char *name) {
 }
 
 static const file_format *format_named(span name) {
-    for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
+    for (size_t i = COUNT_OF(FORMATS); i--;)
         if (span_is_one_of(name, FORMATS[i].extensions))
             return &FORMATS[i];
     return NULL;
@@ -64,8 +79,9 @@ static const file_format *format_named(span name) {
 static ggsd_status refuse_name(ggsd_status status, const char *what, span name) {
     set_last_error("the %s '%.*s' is no graph format: they are", what, SPAN_SHOWN(name));
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
-        set_last_error("%s%s .%.*s", ggsd_last_error(), i ? "," : "",
-                       FORMAT_EXTENSION(&FORMATS[i]));
+        if (FORMATS[i].holds != MOLECULE_TABLES)
+            set_last_error("%s%s .%.*s", ggsd_last_error(), i ? "," : "",
+                           FORMAT_EXTENSION(&FORMATS[i]));
     return status;
 }
 
@@ -89,15 +105,6 @@ ggsd_status format_choose(const char *path, const char *name, format_choice *cho
     return GGSD_OK;
 }
 
-ggsd_status format_check_extension(const char *path) {
-    format_choice choice;
-    TRY(format_choose(path, NULL, &choice));
-    if (!choice.format)
-        return FAIL(GGSD_ERROR_FORMAT, "%s has no extension, such as .g6, to name its format",
-                    path);
-    return GGSD_OK;
-}
-
 const file_format *format_holding(uint32_t contents) {
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
         if (!(contents & ~(FORMATS[i].holds | GGSD_CONTENT_MOLECULES)) &&
@@ -114,8 +121,37 @@ const file_format *format_for_molecules(const file_format *format) {
     return format;
 }
 
-const file_format *format_recognise(span text) {
-    if (seal_is_hdf5("", text.at, span_length(text)))
-        return format_named(span_of("h5"));
-    return &FORMATS[0];
+static bool starts_like_graph6(span line) {
+    if (span_starts(line, ">>"))
+        return true;
+    const bool marked = span_skip(&line, ":") || span_skip(&line, ";") || span_skip(&line, "&");
+    for (const char *at = line.at; at < line.end; at++)
+        if (*at < DIGIT_ZERO || *at > DIGIT_MAX)
+            return false;
+    return marked || !span_is_one_of(line, "smiles");
 }
+
+static bool starts_like_gml(span text) {
+    if (span_skip(&text, "graph"))
+        return span_starts(span_trim(text), "[");
+    return span_starts(text, "Creator ") || span_starts(text, "Version ");
+}
+
+static const char *recognise(span text) {
+    if (seal_is_hdf5("", text.at, span_length(text)))
+        return "h5";
+    span_skip(&text, BYTE_ORDER_MARK);
+    text = span_trim(text);
+    span rest = text;
+    if (span_starts(text, "<?") || span_starts(text, "<!") || span_starts(text, "<graphml"))
+        return "graphml";
+    if (span_skip(&rest, "%") && (span_skip(&rest, "%"), span_starts(rest, "MatrixMarket")))
+        return "mtx";
+    if (starts_like_graph6(span_trim(span_take_line(&(span){text.at, text.end}))))
+        return "g6";
+    for (rest = text; span_starts(rest, "#"); rest = span_trim(rest))
+        span_take_line(&rest);
+    return starts_like_gml(rest) ? "gml" : "csv";
+}
+
+const file_format *format_recognise(span text) { return format_named(span_of(recognise(text))); }

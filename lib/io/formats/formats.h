@@ -20,6 +20,9 @@ typedef struct {
     print_fn print;
 } file_format;
 
+/* It alone is several files, and so has no `parse` or `print`. */
+static inline bool format_is_tu(const file_format *format) { return !format->print; }
+
 /* The arguments for "%.*s" that give a format's usual extension. */
 #define FORMAT_EXTENSION(format) (int)strcspn((format)->extensions, ","), (format)->extensions
 
@@ -39,9 +42,6 @@ const file_format *format_holding(uint32_t contents);
 
 /* The format with the same extensions that is meant for molecules, or else `format` itself. */
 const file_format *format_for_molecules(const file_format *format);
-
-/* Refuses a path whose extension names no graph format. */
-ggsd_status format_check_extension(const char *path);
 
 /* Lays `given`, which may be NULL, over the defaults. */
 ggsd_status format_options_read(const ggsd_file_options *given, ggsd_file_options *options);

@@ -7,24 +7,41 @@
 #include "graph/graph.h"
 #include "io/formats/text.h"
 
-enum { READER_MAX_GRAPHS = 1 << 24 };
+enum { READER_MAX_GRAPHS = 1 << 24, READER_MOST_LISTED = 12 };
 
-/* A file can claim nodes or default values at no cost to itself. So all the graphs of a call may
- * have only GGSD_MAX_NODES of them, and this many more for each byte that was read. */
+/* A file can claim nodes or default values at no cost to itself. So a call may make only
+ * GGSD_MAX_NODES of them, and this many more for each byte that it reads. */
 enum { READER_ITEMS_PER_BYTE = 16 };
+
+/* Likewise packed data may grow to READER_FREE_BYTES, and this many more for each byte. */
+enum { READER_FREE_BYTES = 1 << 27, READER_UNPACKED_PER_BYTE = 100 };
+
+/* What edge lists, GraphML and GML call an edge's weight, and its label in order of preference. */
+#define WEIGHT_NAMES "weight,weights,value"
+#define EDGE_LABEL_NAMES "label,type,edgetype,relation,interaction,bond,bondtype,kind,sign"
+
+/* Whether values that are called labels rather name or describe each item. */
+static inline bool too_varied_for_labels(size_t distinct, size_t count) {
+    return distinct > 64 && 2 * distinct > count;
+}
 
 typedef struct {
     const ggsd_file_options *options;
     const char *name; /* what the caller asked for, or NULL for memory */
     ggsd_graph_set *set;
-    uint64_t bytes, graphs, items;
-    /* The edges that were directed or had a weight other than 1, and those that were dropped. */
-    uint64_t directed, weighted, repeated, loops;
+    struct document *document; /* graphs that are not in the set yet */
+    uint64_t bytes, unpacked, graphs, items;
+    /* The edges that were directed, had a weight other than 1, were dropped, or lost a label. */
+    uint64_t directed, weighted, repeated, loops, relabelled;
     dictionary left_out;
 } graph_reader;
 
-/* Counts a graph, and its nodes and numbers, against the limits. Call it before memory is spent. */
-ggsd_status reader_admit(graph_reader *reader, uint64_t nodes, uint64_t numbers);
+/* Each counts something against the limits. Call them before memory is spent on it. */
+ggsd_status reader_admit(graph_reader *reader, uint64_t nodes, uint64_t numbers); /* a graph */
+ggsd_status reader_spend(graph_reader *reader, uint64_t items);
+
+/* `more` bytes of a file that has then grown from `packed` bytes to `size`. */
+ggsd_status reader_unpack(graph_reader *reader, uint64_t more, uint64_t packed, uint64_t size);
 
 /* Appends a graph that was admitted, and counts the loops and repeats that it loses. `attributes`
  * is as for ggsd_graph_new_attributed. */

@@ -2,6 +2,9 @@
 
 #include "core/memory.h"
 
+/* After more rows than this that are as wide as the table, it has begun without a header. */
+enum { MOST_FULL_TITLES = 3 };
+
 static bool is_comment_mark(char c) { return c == '#' || c == '%'; }
 
 static bool ends_cell(char c, char separator) {
@@ -153,6 +156,20 @@ static bool hides_cells(span cell) {
     return span_to_whole(span_take_until(&cell, ' '), &id);
 }
 
+/* As `1,"a` does, when the row 1,"a;b" is parted at semicolons. */
+static bool ends_within_quotes(span cell) {
+    bool within = false;
+    for (const char *at = cell.at; at < cell.end; at++)
+        if (*at == '"' && at > cell.at)
+            within = !within && strchr(",;\t \"", at[-1]);
+    return within;
+}
+
+static bool is_parted_well(const table_row *row, char separator) {
+    return row->count > 1 && !ends_within_quotes(row->cells[0]) &&
+           (separator == '\t' || !hides_cells(row->cells[0]));
+}
+
 /* How many rows at the top `separator` parts into equally many cells. */
 static ggsd_status count_votes(table *rows, char separator, size_t *votes, size_t *width) {
     size_t widths[TABLE_SAMPLE_ROWS], count = 0;
@@ -165,7 +182,7 @@ static ggsd_status count_votes(table *rows, char separator, size_t *votes, size_
             return status;
         if (status != GGSD_OK)
             span_take_line(&place.rest);
-        else if (rows->row.count > 1 && (separator == '\t' || !hides_cells(rows->row.cells[0])))
+        else if (is_parted_well(&rows->row, separator))
             widths[count++] = rows->row.count;
     }
     for (size_t i = 0; i < count; i++) {
@@ -235,13 +252,15 @@ void table_take_header(table *rows) {
     const table_row spare = rows->header;
     rows->header = rows->row;
     rows->row = spare;
+    rows->titles = rows->next.rows - 1;
     rows->row.count = 0;
 }
 
 ggsd_status table_find_header(table *rows, const char *names, const char *other_names) {
     table_place place = rows->next;
     table_row *row = &rows->row;
-    while (place.rows < TABLE_SAMPLE_ROWS && span_length(place.rest)) {
+    for (size_t full = 0;
+         full <= MOST_FULL_TITLES && place.rows < TABLE_SAMPLE_ROWS && span_length(place.rest);) {
         /* NumPy and SNAP write the header as a comment. */
         const bool comment = is_comment_mark(*place.rest.at) && at_comment(place, rows->separator);
         place.rest.at += comment;
@@ -249,6 +268,7 @@ ggsd_status table_find_header(table *rows, const char *names, const char *other_
         if (status == GGSD_ERROR_MEMORY)
             return status;
         place.rows += !comment && filled_width(row);
+        full += !comment && rows->width > 1 && filled_width(row) == rows->width;
         if (status != GGSD_OK) {
             span_take_line(&place.rest);
         } else if (table_column(row, names) != TABLE_NO_COLUMN &&
@@ -256,6 +276,7 @@ ggsd_status table_find_header(table *rows, const char *names, const char *other_
                    (row->count == rows->width || (!comment && rows->separator != ' '))) {
             rows->next = place;
             table_take_header(rows);
+            rows->titles = place.rows - !comment;
             break;
         }
     }

@@ -32,6 +32,7 @@ typedef struct {
     table_place next;
     char separator; /* ' ' for runs of blanks and tabs */
     size_t width;   /* of most rows at the top */
+    size_t titles;  /* the rows that were skipped above the header */
 } table;
 
 /* Checks that the text is UTF-8 and finds its separator. Call table_close even after a failure. */

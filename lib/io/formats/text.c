@@ -44,7 +44,7 @@ int span_shown_length(span text) {
 
 size_t span_line_of(span text, const char *place) {
     size_t line = 1;
-    while (span_take_line(&text).end < place)
+    while (span_take_line(&text).end < place && text.at <= place)
         line++;
     return line;
 }
@@ -59,7 +59,7 @@ static char take_name_letter(span *name) {
     return '\0';
 }
 
-static bool same_name(span name, span other) {
+bool span_same_name(span name, span other) {
     for (char c = 0; (c = take_name_letter(&name)) == take_name_letter(&other);)
         if (!c)
             return true;
@@ -68,7 +68,7 @@ static bool same_name(span name, span other) {
 
 bool span_is_one_of(span text, const char *names) {
     for (span rest = span_of(names); span_length(rest);)
-        if (same_name(text, span_take_until(&rest, ',')))
+        if (span_same_name(text, span_take_until(&rest, ',')))
             return true;
     return false;
 }
@@ -123,6 +123,26 @@ bool span_to_number(span text, double *value) {
     return isfinite(*value);
 }
 
+span span_of_whole(uint64_t value, char digits[NUMBER_DIGITS]) {
+    char *end = digits + NUMBER_DIGITS - 1, *first = end;
+    *end = '\0';
+    do
+        *--first = (char)('0' + value % 10);
+    while (value /= 10);
+    return (span){first, end};
+}
+
+span span_of_number(double value, char digits[NUMBER_DIGITS]) {
+    double read_back = NAN;
+    locale_t hosts = uselocale(plain_locale());
+    for (int precision = 15; precision <= 17 && read_back != value; precision++) {
+        (void)snprintf(digits, NUMBER_DIGITS, "%.*g", precision, value);
+        span_to_number(span_of(digits), &read_back);
+    }
+    uselocale(hosts);
+    return span_of(digits);
+}
+
 /* ---- Writing --------------------------------------------------------------------------------- */
 
 char *text_reserve(text_buffer *out, size_t count) {
@@ -143,11 +163,13 @@ void text_add_span(text_buffer *out, span text) {
 }
 
 void text_add_whole(text_buffer *out, uint64_t value) {
-    char digits[20], *first = digits + sizeof digits;
-    do
-        *--first = (char)('0' + value % 10);
-    while (value /= 10);
-    text_add_span(out, (span){first, digits + sizeof digits});
+    char digits[NUMBER_DIGITS];
+    text_add_span(out, span_of_whole(value, digits));
+}
+
+void text_add_number(text_buffer *out, double value) {
+    char digits[NUMBER_DIGITS];
+    text_add_span(out, span_of_number(value, digits));
 }
 
 void text_add_format(text_buffer *out, const char *format, ...) {
@@ -162,18 +184,6 @@ void text_add_format(text_buffer *out, const char *format, ...) {
     uselocale(hosts);
     va_end(again);
     va_end(arguments);
-}
-
-void text_add_number(text_buffer *out, double value) {
-    char text[32];
-    double read_back = NAN;
-    locale_t hosts = uselocale(plain_locale());
-    for (int digits = 15; digits <= 17 && read_back != value; digits++) {
-        (void)snprintf(text, sizeof text, "%.*g", digits, value);
-        span_to_number(span_of(text), &read_back);
-    }
-    uselocale(hosts);
-    text_add(out, text);
 }
 
 bool text_add_xml(text_buffer *out, const char *text) {

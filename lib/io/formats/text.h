@@ -71,8 +71,10 @@ int span_shown_length(span text);
 /* The line, from 1, on which `place` lies. */
 size_t span_line_of(span text, const char *place);
 
-/* Whether the text is one of `names`, a list such as "source,from". Letter case is ignored, as are
- * blanks, underscores, hyphens and dots. */
+/* Letter case is ignored, as are blanks, underscores, hyphens and dots. */
+bool span_same_name(span name, span other);
+
+/* Whether the text is the same name as one of `names`, a list such as "source,from". */
 bool span_is_one_of(span text, const char *names);
 
 /* Up to 18 decimal digits and nothing else. */
@@ -87,6 +89,11 @@ static inline bool span_to_whole(span text, uint64_t *value) {
 
 /* A finite decimal number, with a sign, a fraction and an exponent if it likes. */
 bool span_to_number(span text, double *value);
+
+/* Numbers as text within `digits`, with a NUL after it. A double reads back exactly. */
+enum { NUMBER_DIGITS = 32 };
+span span_of_whole(uint64_t value, char digits[NUMBER_DIGITS]);
+span span_of_number(double value, char digits[NUMBER_DIGITS]);
 
 /* Puts the line before a failure's message. */
 static inline ggsd_status at_line(ggsd_status status, size_t line) {
@@ -115,8 +122,6 @@ static inline void text_add_char(text_buffer *out, char c) {
     text_add_span(out, (span){&c, &c + 1});
 }
 void text_add_whole(text_buffer *out, uint64_t value);
-
-/* With enough digits to be read back exactly. */
 void text_add_number(text_buffer *out, double value);
 
 /* As printf, in the C locale. */

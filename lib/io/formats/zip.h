@@ -1,0 +1,26 @@
+/* Zip archives in memory. */
+#ifndef GGSD_IO_FORMATS_ZIP_H
+#define GGSD_IO_FORMATS_ZIP_H
+
+#include "io/formats/reader.h"
+
+static inline bool zip_starts(span bytes) {
+    return span_starts(bytes, "PK\3\4") || span_starts(bytes, "PK\5\6");
+}
+
+typedef struct zip_archive zip_archive;
+
+/* Adds the files' names to `names`, which is empty. `bytes` must outlive the archive. */
+ggsd_status zip_open(span bytes, dictionary *names, zip_archive **archive);
+
+/* The file whose name has this code. Checks its CRC. */
+ggsd_status zip_unpack(zip_archive *archive, uint32_t code, graph_reader *reader, text_buffer *out);
+
+/* An archive that is written to `out`, and is whole once it has been closed. */
+ggsd_status zip_create(text_buffer *out, zip_archive **archive);
+ggsd_status zip_add(zip_archive *archive, const char *name, span bytes);
+
+/* Accepts NULL. A failure to write is left in the status of `out`. */
+void zip_close(zip_archive *archive);
+
+#endif
