@@ -18,7 +18,8 @@ typedef struct {
 static void draw_edges(const figure *work) {
     const ggsd_graph *graph = work->graph;
     const ggsd_labels *labels = &graph->attributes->edge_labels;
-    const double width = MIN(work->radius / (labels->codes ? 2.5 : 3.2), 2.5 * UNITS);
+    const double width = labels->codes ? MIN(work->radius / 2.5, 2.5 * UNITS)
+                                       : MIN(work->radius / 3.2, 1.25 * UNITS);
     text_add_format(work->out, "<g fill='none' stroke-width='%.1f'>", MAX(width, 0.3 * UNITS));
     uint32_t open_colour = 0;
     size_t edge = 0;
@@ -85,8 +86,8 @@ static void letter_nodes(const figure *work) {
 static void fit_frame(figure *work, double edge_length) {
     const size_t nodes = work->graph->nodes;
     const double side = (double)(work->style->side * UNITS);
-    const double room = side * MIN(edge_length, 1 / sqrt((double)nodes + 1));
-    const double share = work->graph->attributes->node_labels.codes ? 0.25 : 0.14;
+    const double room = side * MIN(1.3 * edge_length, 1 / sqrt((double)nodes + 1));
+    const double share = work->graph->attributes->node_labels.codes ? 0.22 : 0.125;
     work->radius = MIN(MAX(share * room, UNITS), LARGEST_RADIUS);
     for (size_t node = 0; node < nodes; node++)
         work->at[node] = point_along((point){work->radius, work->radius}, work->at[node],

@@ -37,10 +37,19 @@ static uint32_t spare_colour(size_t index) {
     return colour;
 }
 
+static int by_name(const void *first, const void *second, void *names) {
+    const char *const *name = ((const dictionary *)names)->names;
+    return strverscmp(name[*(const uint32_t *)first], name[*(const uint32_t *)second]);
+}
+
 ggsd_status legend_finish(legend *key) {
-    TRY(dictionary_sort(&key->names, NULL, 0));
-    if (!(key->colours = NEW(uint32_t, key->names.count)))
+    key->colours = NEW(uint32_t, key->names.count);
+    key->order = NEW(uint32_t, key->names.count);
+    if (!key->colours || !key->order)
         return FAIL_MEMORY();
+    for (uint32_t code = 0; code < key->names.count; code++)
+        key->order[code] = code;
+    qsort_r(key->order, key->names.count, sizeof *key->order, by_name, &key->names);
     bool taken[COUNT_OF(PALETTE)] = {false};
     for (size_t i = 0; i < COUNT_OF(PALETTE); i++) {
         const char *name = key->of_edges ? PALETTE[i].bond : PALETTE[i].atom;
@@ -49,7 +58,8 @@ ggsd_status legend_finish(legend *key) {
             key->colours[code] = PALETTE[i].colour;
     }
     size_t next = 0;
-    for (size_t code = 0; code < key->names.count; code++) {
+    for (size_t i = 0; i < key->names.count; i++) {
+        const uint32_t code = key->order[i];
         if (key->colours[code])
             continue;
         while (next < COUNT_OF(PALETTE) && taken[next])
@@ -63,6 +73,7 @@ ggsd_status legend_finish(legend *key) {
 void legend_clear(legend *key) {
     dictionary_free(&key->names);
     free(key->colours);
+    free(key->order);
 }
 
 uint32_t legend_colour(const legend *key, const ggsd_labels *labels, size_t item) {
@@ -105,7 +116,8 @@ size_t legend_draw(const legend *key, size_t left, size_t right, size_t top, tex
     const size_t widest = MIN(WIDEST_ENTRY, right - x - MARK_WIDTH);
     text_add_format(out, "<text x='%zu' y='%zu'>%s</text>\n", left, y + 4,
                     key->of_edges ? "edges" : "nodes");
-    for (size_t code = 0; code < MIN(key->names.count, MOST_ENTRIES); code++) {
+    for (size_t i = 0; i < MIN(key->names.count, MOST_ENTRIES); i++) {
+        const uint32_t code = key->order[i];
         size_t width = widest;
         fit(key->names.names[code], &width);
         if (x + MARK_WIDTH + width > right) {

@@ -10,6 +10,7 @@ typedef struct {
     bool of_edges;
     dictionary names;
     uint32_t *colours; /* 0xRRGGBB, by code */
+    uint32_t *order;   /* the codes, with "9" before "10" */
 } legend;
 
 ggsd_status legend_add(legend *key, const ggsd_labels *labels);

@@ -46,6 +46,13 @@ static const table_row ROWS[] = {
     {"spectrum", "MMD", false},
     {"orbit", "MMD", false},
     {"wavelet", "MMD", false},
+    {"node_labels", "total variation distance", false},
+    {"edge_labels", "total variation distance", false},
+    {"label_pairs", "total variation distance", false},
+    {"ring_sizes", "total variation distance", false},
+    {"classes", "total variation distance", false},
+    {"node_features", "Wasserstein distance", false},
+    {"properties", "Wasserstein distance", false},
     {"ratio", "mean of MMD over floor", false},
     {"classifier", "0 if it can't tell the sets apart, 1 if it always can", false},
 };

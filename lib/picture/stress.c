@@ -74,7 +74,7 @@ static void weigh_terms(const stress_model *model, uint32_t pivot) {
         within[radius] += within[radius - 1];
     for (term *each = row; each < row + nodes; each++)
         if (each->hops > 0)
-            each->weight = (float)within[(size_t)each->hops / 2] / (each->hops * each->hops);
+            each->weight = (float)within[(size_t)(each->hops / 2)] / (each->hops * each->hops);
 }
 
 /* Moves `node` by `share` of the way to where it would be `wanted` from `anchor`. */

@@ -19,8 +19,11 @@ typedef struct {
 
 static bool cross(point a, point b, point c, point d) {
     const point ab = point_minus(b, a), cd = point_minus(d, c);
-    return (point_cross(ab, point_minus(c, a)) * point_cross(ab, point_minus(d, a)) < 0) &
-           (point_cross(cd, point_minus(a, c)) * point_cross(cd, point_minus(b, c)) < 0);
+    const double across_ab =
+        point_cross(ab, point_minus(c, a)) * point_cross(ab, point_minus(d, a));
+    const double across_cd =
+        point_cross(cd, point_minus(a, c)) * point_cross(cd, point_minus(b, c));
+    return (across_ab < 0) & (across_cd < 0); /* no branch, as it can't be predicted */
 }
 
 /* From 1 where two things touch to 0 where they have `room` between them. */

@@ -61,6 +61,24 @@ def test_a_report_has_the_scores_a_baseline_and_the_distributions():
         assert len(root.findall(f".//figure/svg/path[@class='{kind}']")) == 5
 
 
+def test_a_report_on_molecules_has_a_legend_and_counts_the_unreadable():
+    Path("new.smi").write_text("C(\nCC(=O)[O-]\nN#CC=C\nC\n")
+    Path("real.smi").write_text("CCO\nc1ccncc1\nC[Se]C\n")
+    ggsd("score", "new.smi", "real.smi", "--valid", "molecule", "--report", "report.html")
+    root = ElementTree.parse("report.html").getroot()
+    assert {"C", "N", "O-", "Se", "single", "double", "triple"} <= set(texts(root))
+    rows = {row[0].text: "".join(row[1].itertext()) for row in root.iter("tr")}
+    assert rows["valid"] == "75.0%"
+    assert "edge_labels" in rows
+
+
+def test_long_text_is_cut_between_characters():
+    sheet = ggsd(
+        "draw", "data.g6", "--size", 900, "--columns", 9, "--title", "語é" * 999, "-o", "-"
+    )
+    assert re.fullmatch("[語é]+…", texts(ElementTree.fromstring(sheet.stdout))[0])
+
+
 @pytest.mark.parametrize("text", ["@\n", "A_\n", None])
 def test_a_report_on_awkward_graphs_has_only_numbers(text):
     if text:
