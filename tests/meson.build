@@ -15,6 +15,6 @@ add_test_setup(
   },
 )
 
-foreach area : ['graph', 'metrics', 'picture', 'store', 'ops', 'cuda', 'model', 'cli']
+foreach area : ['graph', 'metrics', 'picture', 'store', 'ops', 'cuda', 'model', 'cli', 'python']
   subdir(area)
 endforeach

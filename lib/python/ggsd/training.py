@@ -1,0 +1,130 @@
+"""Learning a model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
+
+from . import _abi
+from ._abi import c
+from ._job import Job, progress_bar
+from ._values import FilePath, choice, create, eigenpair_count, filled, seconds_in, wrap
+from .errors import ArgumentError, Cancelled
+from .graph import SpectrumEnd
+from .graphs import Graphs, GraphsLike, optional
+from .model import Model
+
+
+class Progress(NamedTuple):
+    """Where a training run stands."""
+
+    step: int  #: 0 while the graphs are being encoded
+    done: float  #: the share of the budget that is spent
+    seconds: float
+    seconds_left: float  #: negative while there is no estimate
+    denoiser_loss: float  #: the best validation losses so far, or NaN
+    predictor_loss: float
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C stopped training. `model` is the best so far."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__("training stopped; this exception's .model is the best so far")
+        self.model = model
+
+
+class _Watcher:
+    """The progress callback. An exception can't pass through C, so it is kept for later."""
+
+    def __init__(self, job: Job, bar: Any, callback: Callable[[Progress], object] | None) -> None:
+        self.job, self.bar, self.callback = job, bar, callback
+        self.error: BaseException | None = None
+
+    def __call__(self, reported: Any, _: object) -> bool:
+        try:
+            now = Progress(*(getattr(reported.contents, name) for name in Progress._fields))
+            losses = f"loss: denoiser {now.denoiser_loss:.4g}, predictor {now.predictor_loss:.4g}"
+            self.bar.set_postfix_str("" if "nan" in losses else losses, refresh=False)
+            self.bar.update(min(now.done, 1) - self.bar.n)
+            return self.job.stopped or bool(self.callback and self.callback(now))
+        except BaseException as error:
+            self.error = error
+            return True
+
+
+def _run(job: Job, graphs: Graphs, options: Any) -> Model:
+    try:
+        handle = job.run(lambda: create(c.model_train, c.model_free, graphs._handle, options))
+    except KeyboardInterrupt:
+        if job.outcome.cancel() or job.outcome.exception():  # the latter waits for it
+            raise
+        raise Interrupted(wrap(Model, job.outcome.result())) from None
+    return wrap(Model, handle)
+
+
+def train(
+    graphs: GraphsLike,
+    *,
+    time: str | float | None = None,
+    steps: int | None = None,
+    validation: GraphsLike | None = None,
+    seed: int = 0,
+    preset: Literal["default", "paper"] = "default",
+    k: int | Literal["full"] | None = None,
+    spectrum_end: SpectrumEnd = "smallest",
+    width: int | None = None,
+    depth: int | None = None,
+    predictor_width: int | None = None,
+    predictor_depth: int | None = None,
+    checkpoint: FilePath | None = None,
+    checkpoint_every: str | float | None = None,
+    resume: bool = False,
+    device: str | None = None,
+    threads: int | None = None,
+    progress: bool | None = None,
+    callback: Callable[[Progress], object] | None = None,
+) -> Model:
+    """Learns for a `time`, such as "5m" or 300, or for `steps`. The default is 10 minutes.
+
+    The progress bar shows by default on a terminal or in a notebook. `callback` is called often, on
+    the training thread. If it returns True, the result is the best model so far, and if it raises
+    an exception, so does this. Ctrl-C raises Interrupted, which holds that model.
+    The other options are the fields of ggsd_train_options.
+    """
+    if steps is not None and steps < 1:  # to C, 0 would mean 10 minutes
+        raise ArgumentError(f"steps must be positive, not {steps}")
+    job, examples = Job(), Graphs(graphs)
+    options = filled(
+        _abi.TrainOptions,
+        c.train_options_init,
+        seconds=seconds_in(time),
+        steps=steps,
+        seed=seed,
+        validation=optional(validation),
+        device=device,
+        checkpoint=checkpoint,
+        checkpoint_seconds=seconds_in(checkpoint_every),
+        notice=job.notice,
+        threads=threads,
+        resume=bool(resume),
+        k=None if k is None else eigenpair_count(k),
+        spectrum_end=choice("spectrum_end", spectrum_end, _abi.SPECTRUM_ENDS),
+        width=width,
+        depth=depth,
+        predictor_width=predictor_width,
+        predictor_depth=predictor_depth,
+        preset=choice("preset", preset, _abi.PRESETS),
+    )
+    layout = "training {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
+    with progress_bar(progress, total=1, bar_format=layout, smoothing=0) as bar:
+        watcher = _Watcher(job, bar, callback)
+        options.progress = _abi.ProgressFn(watcher)
+        try:
+            model = _run(job, examples, options)
+        except Cancelled:
+            if watcher.error is None:
+                raise
+        if watcher.error is not None:
+            raise watcher.error
+    return model
