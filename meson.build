@@ -17,6 +17,14 @@ add_project_arguments(
 public_include = include_directories('include')
 install_headers('include/ggsd.h')
 
+# In a wheel the library, the command and the models all lie in the package's directory.
+in_wheel = get_option('wheel')
+library_directory = get_option('libdir')
+if in_wheel
+  library_directory = import('python').find_installation().get_install_dir(pure: false) / 'ggsd'
+  subdir('lib/python')
+endif
+
 subdir('cuda')
 subdir('lib')
 subdir('pkgconfig')

@@ -3,7 +3,7 @@ subdir('ggsd')
 # The library looks for the ready models beside itself, in the build tree too.
 install_subdir(
   'models',
-  install_dir: get_option('libdir') / 'ggsd-models',
+  install_dir: library_directory / 'ggsd-models',
   strip_directory: true,
   install_tag: 'runtime',
 )

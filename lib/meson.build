@@ -30,8 +30,9 @@ libggsd = shared_library(
   dependencies: lib_dependencies,
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'ggsd.map',
   link_depends: 'ggsd.map',
-  version: meson.project_version(),
+  kwargs: in_wheel ? {} : {'version': meson.project_version()},  # a wheel can't hold links
   install: true,
+  install_dir: library_directory,
 )
 ggsd_dep = declare_dependency(link_with: libggsd, include_directories: public_include)
 meson.override_dependency('ggsd', ggsd_dep)
@@ -44,6 +45,7 @@ if have_cuda
     link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'ggsd.map',
     link_depends: 'ggsd.map',
     install: true,
+    install_dir: library_directory,
     install_rpath: ':'.join(cuda_directories),
   )
 endif

@@ -11,7 +11,9 @@ ggsd_command = executable(
   'convert.c', 'dataset.c', 'draw.c', 'encode.c', 'info.c', 'sample.c', 'score.c', 'train.c',
   dependencies: [ggsd_dep, dependency('jansson'), cc.find_library('m')],
   install: true,
-  install_rpath: to_prefix / get_option('libdir'),
+  install_dir: in_wheel ? library_directory : get_option('bindir'),
+  install_rpath: in_wheel ? '$ORIGIN' : to_prefix / get_option('libdir'),
+  install_tag: 'runtime',
 )
 
 man_page = []
