@@ -15,6 +15,6 @@ add_test_setup(
   },
 )
 
-foreach area : ['graph', 'metrics', 'picture', 'store', 'ops', 'cuda', 'model', 'cli', 'python']
+foreach area : ['graph', 'metrics', 'picture', 'store', 'ops', 'cuda', 'model', 'cli', 'fuzz', 'python']
   subdir(area)
 endforeach

@@ -90,7 +90,8 @@ typedef struct {
 /* A bond between aromatic atoms is aromatic only in a ring, and such an atom must be in one. */
 static ggsd_status set_orders(finisher *work, bool *aromatic) {
     draft_atom *atoms = work->sketch->atoms;
-    const draft_bond *first = work->sketch->bonds, *end = first + work->sketch->bond_count;
+    const draft_bond *first = work->sketch->bonds,
+                     *end = first ? first + work->sketch->bond_count : NULL;
     const size_t nodes = work->graph->nodes;
     bool *in_ring = work->flags, *bond_in_ring = work->flags + nodes;
     for (const draft_bond *bond = first; bond < end; bond++)

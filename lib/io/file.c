@@ -233,6 +233,9 @@ static ggsd_status check_unused(const char *path, const char *target) {
         return errno == ENOENT ? GGSD_OK : FAIL_WRITE(path);
     const bool used = next_entry(old);
     closedir(old);
+    char current[PATH_MAX]; /* replacing it would leave the user in a folder that is gone */
+    if (!used && getcwd(current, sizeof current) && strcmp(current, target) == 0)
+        return FAIL(GGSD_ERROR_IO, "cannot write %s: it is the current folder", path);
     return used ? FAIL(GGSD_ERROR_IO, "cannot write %s: the folder has files in it already", path)
                 : GGSD_OK;
 }

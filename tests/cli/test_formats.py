@@ -85,6 +85,7 @@ TRIANGLE_AND_TAIL = nx.Graph([("ann", "bob"), ("bob", "cy"), ("cy", "ann"), ("cy
         "Who knows whom\n" + BODY,
         "Who knows whom in our club\n" + ROWS.replace(",", " "),
         "# one, two\n% three\n" + ROWS.replace("bob,cy", "# four, five\nbob,cy"),
+        '# say,"hi\n' + ROWS.replace("cy,dee", '"cy",dee'),
         "person1,person2,strength\n" + BODY,
         "who,whom,weight\n" + BODY,
         "# weight to from\n1.5 bob ann\n2 cy bob\n1 ann cy\n1 dee cy\n",
@@ -107,7 +108,7 @@ def test_an_edge_list_however_it_was_saved(text):
         "a b\n30 7\n7 99999999999\n",
         "A small graph of ours\n30 7\n7 99999999999\n",
         "30   7\n#1\t2\n7\t99999999999\n",
-        "3.000e+01 7.0\n7 99999999999 # the last\n",
+        "3e+01 7.0\n7 99999999999 # the last\n",
     ],
 )
 def test_numbered_nodes_are_sorted_and_keep_their_numbers(text):
@@ -119,7 +120,20 @@ def test_numbered_nodes_are_sorted_and_keep_their_numbers(text):
 def test_names_that_look_like_headers_or_comments_are_nodes():
     (graph,), _ = load(write("in.csv", "node1,node2\nnode2,#tag\n#tag,from\nfrom,x\nfrom,to\n"))
     assert list(graph) == ["node1", "node2", "#tag", "from", "x", "to"]
-    assert "if it is a header" in load(write("in.csv", "who,whom\na,b\nb,c\n"))[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "saying"),
+    [
+        ("who,whom\na,b\nb,c\n", "line 1 as an edge from 'who'"),
+        ("#tag,a\na,b\n", "line 1 as a comment"),
+        ("1,2\n2,NaN\n2,3\n", "'NaN' on line 2 as a node"),
+        ("1;2\n2;1.000\n2;3\n", "'1.000' on line 2 as a node"),
+        ("Friends\na,b\n", "skipped 1 line at the top"),
+    ],
+)
+def test_a_doubtful_line_gets_a_notice(text, saying):
+    assert saying in load(write("in.csv", text))[1]
 
 
 def test_one_line_says_what_was_changed():
@@ -260,7 +274,7 @@ TU = {
     "S/S_A.txt": "1, 3\n3, 1\n2, 4\n4, 2\n",
     "S/S_graph_indicator.txt": "1\n2\n1\n2\n2\n",
     "S/S_graph_labels.txt": "-1\n1\n",
-    "S/S_graph_attributes.txt": "0.5\n-2\n",
+    "S/S_graph_attributes.txt": "0.5\n\N{MINUS SIGN}2\n",
     "S/S_node_labels.txt": "0\n1\n2\n3\n4\n",
     "S/S_node_attributes.txt": "".join(f" {node}.5, 1e{node}\n" for node in range(5)),
     "S/S_edge_labels.txt": "7\n7\n8\n8\n",

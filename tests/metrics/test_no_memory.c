@@ -105,9 +105,28 @@ static void spectra_report_it(void **state) {
     ggsd_graph_set_free(set);
 }
 
+static ggsd_status convert_and_read(const void *path) {
+    static const char TEXT[] = "graph [ class \"a\" energy 2 node [ id 5 type \"&lt;\" age 1 ] "
+                               "node [ id 7 type \"b\" age 2 ] edge [ source 5 target 7 type 1 ] ]";
+    ggsd_file_options options = {.struct_size = sizeof options};
+    options.drop = strstr(path, ".csv") ? GGSD_CONTENT_ATTRIBUTES & ~GGSD_CONTENT_EDGE_LABELS : 0;
+    ggsd_graph_set *given = NULL, *found = NULL;
+    ggsd_status status = ggsd_graph_set_parse(TEXT, sizeof TEXT - 1, NULL, &given);
+    if (status == GGSD_OK)
+        status = ggsd_graph_set_write(given, path, &options);
+    if (status == GGSD_OK)
+        status = ggsd_graph_set_read(path, NULL, &found);
+    ggsd_graph_set_free(given);
+    ggsd_graph_set_free(found);
+    return status;
+}
+
 static void files_and_families_report_it(void **state) {
     (void)state;
     fail_each_allocation(generate_write_and_read, "planar");
+    const char *const paths[] = {"a.graphml", "a.gml", "a.csv.gz", "a.zip"};
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        fail_each_allocation(convert_and_read, paths[i]);
 }
 
 static void scores_report_it(void **state) {

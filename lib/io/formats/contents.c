@@ -17,9 +17,11 @@ static uint32_t contents_of(const ggsd_graph *graph) {
 }
 
 uint32_t ggsd_graph_set_contents(const ggsd_graph_set *set) {
-    const size_t count = ggsd_graph_set_count(set);
+    if (!set)
+        return 0;
+    const size_t count = set->count;
     uint32_t contents = count > 1 ? GGSD_CONTENT_SEVERAL_GRAPHS : 0;
-    bool molecules = set != NULL;
+    bool molecules = true;
     for (size_t i = 0; i < count; i++) {
         contents |= contents_of(set->graphs[i]);
         molecules = molecules && graph_is_molecule(set->graphs[i]);

@@ -17,7 +17,8 @@ static const char NAME_NAMES[] = "label,name";
 
 /* How programs draw a graph or keep track of it. */
 static const char BOOKKEEPING[] =
-    "id,index,key,name,label,title,comment,description,url,creator,version,suid,selected,"
+    "id,nodeid,graphid,index,key,name,label,title,comment,description,url,creator,version,suid,"
+    "selected,"
     "sharedname,hierarchic,isplanar,pos,position,size,width,height,radius,color,colour,fill,"
     "fillcolor,shape,style,opacity,fontsize";
 

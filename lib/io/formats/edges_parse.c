@@ -14,7 +14,9 @@ typedef struct {
     dictionary label_names, graph_names;
     index_list labels, graphs; /* for each edge, if there is such a column */
     index_list nodes;          /* the keys of one graph */
-    size_t first_line, zeros_on_diagonal;
+    size_t zeros_on_diagonal;
+    size_t words, first_word_line; /* the ends that are not whole numbers */
+    uint32_t first_word;
 } parser;
 
 /* ---- Rows ------------------------------------------------------------------------------------ */
@@ -25,15 +27,27 @@ static ggsd_status add_code(dictionary *names, index_list *codes, span name) {
     return index_list_add(codes, code);
 }
 
-/* NumPy and pandas turn the id 7 into 7.0 or 7.000e+00. */
+/* NumPy, pandas and R turn the id 7 into 7.0 or 7e+00. But 7.000 may be seven thousand. */
+static bool is_whole_in_disguise(span id, double *value) {
+    const char *point = memchr(id.at, '.', span_length(id));
+    return (memchr(id.at, '+', span_length(id)) || (point && id.end - point != 4)) &&
+           span_to_number(id, value) && *value == floor(*value) && *value < 1e15;
+}
+
 static ggsd_status key_of(parser *state, span id, uint32_t *key) {
+    char digits[NUMBER_DIGITS];
     uint64_t whole = 0;
     double value = 0;
-    if (span_to_whole(id, &whole) || !is_digit(*id.at) || !memchr(id.at, '.', span_length(id)) ||
-        !span_to_number(id, &value) || value != floor(value) || value > 1e15)
+    if (span_to_whole(id, &whole))
         return ids_key(&state->ids, id, key);
-    char digits[NUMBER_DIGITS];
-    return ids_key(&state->ids, span_of_whole((uint64_t)value, digits), key);
+    if (is_digit(*id.at) && is_whole_in_disguise(id, &value))
+        return ids_key(&state->ids, span_of_whole((uint64_t)value, digits), key);
+    TRY(ids_key(&state->ids, id, key));
+    if (!state->words++) {
+        state->first_word = *key;
+        state->first_word_line = state->rows->row.line;
+    }
+    return GGSD_OK;
 }
 
 static ggsd_status count_weight(parser *state, span cell) {
@@ -86,8 +100,6 @@ static ggsd_status add_row(parser *state) {
     double entry = 1;
     if (diagonal < rows->row.count && table_number(rows, rows->row.cells[diagonal], &entry))
         state->zeros_on_diagonal += entry == 0;
-    if (!state->edges.count)
-        state->first_line = rows->row.line;
 
     uint32_t first = 0, second = 0;
     TRY(key_of(state, source, &first));
@@ -196,20 +208,43 @@ static ggsd_status add_grouped_graphs(parser *state, const uint32_t *labels) {
 }
 
 /* A header that nothing gave away ends up as an edge that touches no other. */
-static void doubt_first_edge(const parser *state) {
+static bool starts_with_lone_edge(const parser *state) {
     const uint32_t *ends = state->edges.ends;
-    uint64_t id = 0;
-    if (state->rows->header.count || state->edges.count < 2 || ends[0] < state->ids.direct)
-        return;
-    const span name = span_of(state->ids.others.names[ends[0] - state->ids.direct]);
     for (size_t i = 2; i < 2 * state->edges.count; i++)
         if (ends[i] == ends[0] || ends[i] == ends[1])
-            return;
-    if (!span_to_whole(name, &id))
+            return false;
+    return !state->rows->header.count && state->edges.count > 1 && ends[0] == state->first_word;
+}
+
+static void doubt_words(const parser *state) {
+    if (!state->words)
+        return;
+    const span word = span_of(state->ids.others.names[state->first_word - state->ids.direct]);
+    if (starts_with_lone_edge(state))
         reader_notice(state->reader,
                       "took line %zu as an edge from '%.*s': if it is a header, name the columns "
                       "source and target",
-                      state->first_line, SPAN_SHOWN(name));
+                      state->first_word_line, SPAN_SHOWN(word));
+    else if (2 * state->words < state->edges.count)
+        reader_notice(state->reader,
+                      "took '%.*s' on line %zu as a node, though most ids are numbers",
+                      SPAN_SHOWN(word), state->first_word_line);
+}
+
+/* With no header, "#tag,other" at the top is as likely an edge. */
+static void doubt_comments(const parser *state, span text) {
+    const char separator = state->rows->separator;
+    for (size_t number = 1; separator != ' ' && span_skip(&text, "#"); number++) {
+        const span line = span_take_line(&text);
+        if (span_length(line) && is_letter(*line.at) &&
+            memchr(line.at, separator, span_length(line))) {
+            reader_notice(
+                state->reader,
+                "took line %zu as a comment: if it is an edge, add the header source%ctarget",
+                number, separator);
+            return;
+        }
+    }
 }
 
 static ggsd_status add_graphs(parser *state) {
@@ -219,7 +254,7 @@ static ggsd_status add_graphs(parser *state) {
         return FAIL(GGSD_ERROR_FORMAT,
                     "this is an adjacency matrix, and an edge list has a row for "
                     "each edge: save it as one, or as Matrix Market");
-    doubt_first_edge(state);
+    doubt_words(state);
     const uint32_t *labels = state->labels.items;
     if (labels && !state->columns.label_is_certain &&
         too_varied_for_labels(state->label_names.count, edges)) {
@@ -239,6 +274,8 @@ static ggsd_status parse_rows(parser *state) {
                     "line 1: this bipartite graph numbers both of its sides from "
                     "1: give the second side ids of its own");
     TRY(edges_find_columns(rows, state->reader, &state->columns));
+    if (!rows->header.count)
+        doubt_comments(state, text);
     for (;;) {
         TRY(table_next(rows));
         if (!rows->row.count)

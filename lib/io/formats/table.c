@@ -5,6 +5,9 @@
 /* After more rows than this that are as wide as the table, it has begun without a header. */
 enum { MOST_FULL_TITLES = 3 };
 
+#define FAIL_LONG_ROW()                                                                            \
+    FAIL(GGSD_ERROR_LIMIT, "a row may have at most %d bytes", TABLE_MAX_ROW_BYTES)
+
 static bool is_comment_mark(char c) { return c == '#' || c == '%'; }
 
 static bool ends_cell(char c, char separator) {
@@ -98,7 +101,7 @@ static ggsd_status take_cells(table_place *place, char separator, table_row *row
     }
     const span whole = {start, span_take_line(rest).end};
     if (span_length(whole) > TABLE_MAX_ROW_BYTES)
-        return FAIL(GGSD_ERROR_LIMIT, "a row may have at most %d bytes", TABLE_MAX_ROW_BYTES);
+        return FAIL_LONG_ROW();
     return quoted ? halve_quotes(row, whole) : GGSD_OK;
 }
 
@@ -197,8 +200,18 @@ static ggsd_status count_votes(table *rows, char separator, size_t *votes, size_
     return GGSD_OK;
 }
 
+/* Before the trials, which would each go through such a line. */
+static ggsd_status refuse_long_line(span text) {
+    for (const char *at = text.at; text.end - at > TABLE_MAX_ROW_BYTES; at += TABLE_MAX_ROW_BYTES)
+        if (!memchr(at, '\n', TABLE_MAX_ROW_BYTES + 1) &&
+            !memchr(at, '\r', TABLE_MAX_ROW_BYTES + 1))
+            return at_line(FAIL_LONG_ROW(), span_line_of((span){text.at, at}, at));
+    return GGSD_OK;
+}
+
 ggsd_status table_open(span text, table *rows) {
     *rows = (table){.separator = ',', .width = 1};
+    TRY(refuse_long_line(text));
     TRY(span_check_text(&text));
     rows->next.rest = text;
     size_t most = 0;
@@ -256,6 +269,16 @@ void table_take_header(table *rows) {
     rows->row.count = 0;
 }
 
+/* A stray quote in a comment must not swallow the lines below. */
+static ggsd_status take_comment_as_row(table_place *place, char separator, table_row *row) {
+    table_place line = {span_take_line(&place->rest), place->lines++, 0};
+    line.rest.at++;
+    const ggsd_status status = take_row(&line, separator, row);
+    if (status != GGSD_OK)
+        row->count = 0;
+    return status == GGSD_ERROR_MEMORY ? status : GGSD_OK;
+}
+
 ggsd_status table_find_header(table *rows, const char *names, const char *other_names) {
     table_place place = rows->next;
     table_row *row = &rows->row;
@@ -263,8 +286,8 @@ ggsd_status table_find_header(table *rows, const char *names, const char *other_
          full <= MOST_FULL_TITLES && place.rows < TABLE_SAMPLE_ROWS && span_length(place.rest);) {
         /* NumPy and SNAP write the header as a comment. */
         const bool comment = is_comment_mark(*place.rest.at) && at_comment(place, rows->separator);
-        place.rest.at += comment;
-        const ggsd_status status = take_row(&place, rows->separator, row);
+        const ggsd_status status =
+            (comment ? take_comment_as_row : take_row)(&place, rows->separator, row);
         if (status == GGSD_ERROR_MEMORY)
             return status;
         place.rows += !comment && filled_width(row);

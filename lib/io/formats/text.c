@@ -99,12 +99,17 @@ static size_t take_digits(span *text, uint64_t *sum) {
 
 static bool take_minus(span *text) { return !span_skip(text, "+") && span_skip(text, "-"); }
 
+/* Word processors and web pages have a minus sign of their own. */
+static double take_sign(span *text) {
+    return span_skip(text, "\xE2\x88\x92") || take_minus(text) ? -1 : 1;
+}
+
 bool span_to_number(span text, double *value) {
     static const double POWERS[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                     1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    const double sign = take_sign(&text);
     span rest = text;
     uint64_t digits = 0, exponent = 0;
-    const bool negative = take_minus(&rest);
     const size_t whole = take_digits(&rest, &digits);
     const size_t fraction = span_skip(&rest, ".") ? take_digits(&rest, &digits) : 0;
     const bool scaled = span_skip(&rest, "e") || span_skip(&rest, "E");
@@ -114,12 +119,12 @@ bool span_to_number(span text, double *value) {
         span_length(text) > LONGEST_NUMBER)
         return false;
     if (!scaled && whole + fraction < COUNT_OF(POWERS)) { /* both are exact, so one rounding */
-        *value = (negative ? -1.0 : 1.0) * (double)digits / POWERS[fraction];
+        *value = sign * (double)digits / POWERS[fraction];
         return true;
     }
     char terminated[LONGEST_NUMBER + 1];
     *(char *)mempcpy(terminated, text.at, span_length(text)) = '\0';
-    *value = strtod_l(terminated, NULL, plain_locale());
+    *value = sign * strtod_l(terminated, NULL, plain_locale());
     return isfinite(*value);
 }
 

@@ -98,7 +98,7 @@ static ggsd_status put_labels(writer *state, const char *part, uint32_t content)
     TRY(gather_labels(state, content));
     for (size_t i = 0, rows = 0; i < state->set->count; i++) {
         const ggsd_labels labels = labels_of(state->set->graphs[i], content, &rows);
-        for (size_t row = 0; row < rows; row++) {
+        for (size_t row = 0; labels.codes && row < rows; row++) {
             const char *name = labels.names[labels.codes[row]];
             if (state->coded)
                 text_add_whole(&state->text, dictionary_find(&state->labels, name, strlen(name)));

@@ -196,11 +196,12 @@ ggsd_status ggsd_graph_set_print(const ggsd_graph_set *set, const ggsd_file_opti
     REQUIRE(set);
     text_buffer out = {0};
     const ggsd_status status = write_set(set, NULL, options, &out);
-    if (status != GGSD_OK) {
+    char *end = status == GGSD_OK ? text_reserve(&out, 0) : NULL;
+    if (!end) {
         free(out.bytes);
-        return status;
+        return status == GGSD_OK ? out.status : status;
     }
-    out.bytes[out.size] = '\0';
+    *end = '\0';
     *bytes = out.bytes;
     *size = out.size;
     return GGSD_OK;

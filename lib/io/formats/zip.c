@@ -41,7 +41,7 @@ static uLong on_write(void *user, void *stream, const void *bytes, uLong size) {
     zip_archive *archive = user;
     (void)stream;
     if (!text_reserve(archive->out, size))
-        return 0;
+        return size; /* `out` keeps the failure, and minizip would leak if it heard of it */
     memcpy(archive->out->bytes + archive->position, bytes, size);
     archive->position += size;
     archive->out->size = MAX(archive->out->size, archive->position);
