@@ -61,8 +61,21 @@ static bool parse_properties(char *text, conditions *held, size_t *count) {
     return false;
 }
 
+static ggsd_status read_scaffold(const char *smiles, ggsd_graph_set **set) {
+    ggsd_graph *graph = NULL;
+    ggsd_status status = ggsd_graph_from_smiles(smiles, &graph);
+    if (status == GGSD_OK)
+        status = ggsd_graph_set_new(set);
+    if (status == GGSD_OK)
+        status = ggsd_graph_set_add(*set, graph);
+    ggsd_graph_free(graph);
+    return status == GGSD_OK ? GGSD_OK : COMPLAIN(status, "--scaffold: %s", ggsd_last_error());
+}
+
 ggsd_status conditions_read(const condition_arguments *given, conditions *held,
                             ggsd_sample_options *options) {
+    if (given->keep && given->scaffold)
+        return COMPLAIN(GGSD_ERROR_ARGUMENT, "give --keep or --scaffold, not both");
     if (given->eigenvalue_list &&
         !parse_eigenvalues(given->eigenvalue_list, held->eigenvalues, &options->eigenvalue_count))
         return COMPLAIN(GGSD_ERROR_ARGUMENT,
@@ -86,7 +99,8 @@ ggsd_status conditions_read(const condition_arguments *given, conditions *held,
     options->class_name = given->class_name;
     ggsd_status status = read_graphs(given->like, &held->like);
     if (status == GGSD_OK)
-        status = read_graphs(given->keep, &held->keep);
+        status = given->scaffold ? read_scaffold(given->scaffold, &held->keep)
+                                 : read_graphs(given->keep, &held->keep);
     options->like = held->like;
     options->like_eigenvalues = given->eigenvalues;
     options->like_eigenvectors = held->eigenvectors;

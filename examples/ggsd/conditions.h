@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 typedef struct {
-    const char *like, *eigenvectors, *eigenvalue_list, *keep, *class_name, *properties;
+    const char *like, *eigenvectors, *eigenvalue_list, *keep, *scaffold, *class_name, *properties;
     bool eigenvalues;
 } condition_arguments;
 

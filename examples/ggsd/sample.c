@@ -33,6 +33,8 @@ static const argument ARGUMENTS[] = {
      .text = &given.conditions.eigenvalue_list},
     {"--keep", NULL, "SUBGRAPH", "generate the rest of a graph around these",
      .text = &given.conditions.keep},
+    {"--scaffold", NULL, "SMILES", "the same, around a part of a molecule",
+     .text = &given.conditions.scaffold},
     {"--decode", NULL, "predictor|threshold|noise", "how edges are found (default predictor)",
      .choice = &given.decoding},
     {"--qr", .help = "make the eigenvectors orthonormal first", .flag = &given.orthonormalise},

@@ -14,6 +14,7 @@ denoiser_setting denoiser_setting_new(nn_program *p, const denoiser_config *conf
     setting.size = nn_input(p, NN_GRAPHS, size_columns(config) + config->attributes.condition);
     setting.to_clean = nn_input(p, NN_GRAPHS, 2);
     setting.places = config->paper ? nn_input(p, NN_TOKENS, (int)config->k) : NN_NONE;
+    setting.tilt = config->paper ? NN_NONE : nn_input(p, NN_GRAPHS, 2);
     return setting;
 }
 
@@ -85,11 +86,13 @@ typedef struct {
     nn_id nodes;    /* [N, d], blind to signs */
     nn_id context;  /* [G, d] */
     nn_id velocity; /* [N, k], the prediction so far */
+    nn_id lean;     /* [N, k], what a tilt of 1 adds to it */
 } state;
 
 /* Nodes attend to their neighbours in y, the current guess at the clean embedding, and then move.
  */
-static state layer(nn_program *p, const denoiser_config *config, state s, nn_id y, nn_id z) {
+static state layer(nn_program *p, const denoiser_config *config, state s, nn_id y, nn_id z,
+                   bool leaning) {
     const int d = (int)config->width, k = (int)config->k, heads = (int)config->heads;
     const nn_id cue = nn_linear(p, "cue", .in = {s.context}, .cols = d, .activation = NN_SILU);
 
@@ -110,7 +113,13 @@ static state layer(nn_program *p, const denoiser_config *config, state s, nn_id 
     const nn_id unit = nn_norm(p, s.nodes, NN_NONE);
     const nn_id gates = nn_linear(p, "gates", .in = {unit}, .cols = (heads + 3) * k, .hidden = true,
                                   .zeroed = true);
-    s.velocity = nn_move(p, s.velocity, gates, near.pull, y, z, nn_skew(p, y));
+    const nn_id skew = nn_skew(p, y);
+    s.velocity = nn_move(p, s.velocity, gates, near.pull, y, z, skew);
+    if (leaning) {
+        const nn_id lean_gates = nn_linear(p, "lean", .in = {unit}, .cols = (heads + 3) * k,
+                                           .hidden = true, .zeroed = true);
+        s.lean = nn_move(p, s.lean, lean_gates, near.pull, y, z, skew);
+    }
     s.context = nn_linear(p, "pool", .in = {nn_pool(p, unit)}, .cols = d, .residual = s.context,
                           .zeroed = true);
     return s;
@@ -141,13 +150,14 @@ spectrum_tensors denoise(nn_program *p, const denoiser_config *config, denoiser_
 
     for (uint32_t l = 0; l < config->layers; l++) {
         nn_scope(p, "layer%u/", l);
-        s = layer(p, config, s, l ? nn_blend(p, z, s.velocity, setting.to_clean) : z, z);
+        s = layer(p, config, s, l ? nn_blend(p, z, s.velocity, setting.to_clean) : z, z,
+                  l >= config->layers / 2);
     }
 
     nn_scope(p, "values/");
     const nn_id up = nn_linear(p, "up", .in = {s.context}, .cols = d, .activation = NN_SILU);
     const nn_id values = nn_linear(p, "out", .in = {up}, .cols = (int)config->k, .zeroed = true);
-    const nn_id vectors = nn_centre(p, s.velocity);
+    const nn_id vectors = nn_centre(p, nn_blend(p, s.velocity, s.lean, setting.tilt));
     return (spectrum_tensors){vectors, values,
                               noisy.traits ? denoise_traits(p, s, noisy.traits) : NN_NONE};
 }

@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     nn_id time, to_clean;
     nn_id size;   /* and then the condition */
+    nn_id tilt;   /* default preset: [G, 2], 1 and the tilt; see diffusion/tilt.h */
     nn_id places; /* paper preset: [T, k], which eigenvalue a token stands for */
 } denoiser_setting;
 

@@ -3,8 +3,7 @@
 #include "core/memory.h"
 #include "core/random.h"
 #include "diffusion/linear_schedule.h"
-
-#include <string.h>
+#include "diffusion/tilt.h"
 
 #define VALUES_WEIGHT 0.2F
 /* How often the eigenvalues are given from the start, as they are when a user asks for them. */
@@ -68,16 +67,23 @@ static ggsd_status add_example(const objective *self, nn_runner *runner, const e
                           nn_runner_rows(runner, loss->setting.to_clean));
     fill_part(config, runner, loss->vectors, at.t, e->weight / (float)(nodes * k));
     fill_part(config, runner, loss->values, at.values_t, at.values_weight * e->weight / (float)k);
-
-    memcpy(nn_runner_rows(runner, loss->vectors.clean), e->spectrum.vectors,
-           (size_t)nodes * k * sizeof(float));
     standardise_values(config, nodes, e->spectrum.values,
                        nn_runner_rows(runner, loss->values.clean));
+
     const int traits = config->attributes.traits;
+    spectrum clean = {.nodes = nodes, .vectors = nn_runner_rows(runner, loss->vectors.clean)};
     if (traits) {
         fill_part(config, runner, loss->traits, at.t, e->weight / (float)(nodes * MAX(traits, k)));
-        copy_floats(nn_runner_rows(runner, loss->traits.clean), e->spectrum.traits,
-                    (size_t)nodes * traits);
+        clean.traits = nn_runner_rows(runner, loss->traits.clean);
+    }
+    const float tilt = config->paper ? 0.0F : tilt_choose(&random, at.t, nodes, k);
+    if (!config->paper)
+        copy_floats(nn_runner_rows(runner, loss->setting.tilt), (float[]){1.0F, tilt}, 2);
+    if (tilt > 0) {
+        tilt_layout(e->spectrum, (size_t)k, (size_t)traits, tilt, &random, clean);
+    } else {
+        copy_floats(clean.vectors, e->spectrum.vectors, (size_t)nodes * k);
+        copy_floats(clean.traits, e->spectrum.traits, (size_t)nodes * traits);
     }
     return GGSD_OK;
 }

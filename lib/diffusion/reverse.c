@@ -1,6 +1,7 @@
 #include "diffusion/reverse.h"
 
 #include "diffusion/linear_schedule.h"
+#include "diffusion/tilt.h"
 
 #include <string.h>
 
@@ -173,6 +174,9 @@ static ggsd_status take_step(const drawing *job, nn_runner *runner, uint32_t ste
     denoiser_encode_times(process->config, plan.t, plan.values_t, time, to_clean);
     TRY(nn_runner_fill(runner, process->setting.time, time));
     TRY(nn_runner_fill(runner, process->setting.to_clean, to_clean));
+    if (process->setting.tilt)
+        TRY(nn_runner_fill(runner, process->setting.tilt,
+                           (float[]){1.0F, t > TILT_TIME ? job->schedule.tilt : 0.0F}));
     TRY(fill_move(runner, process->vectors, plan.vectors));
     TRY(fill_move(runner, process->values, plan.values));
     return nn_runner_run(runner, STEP, job->weights, NULL);

@@ -8,6 +8,7 @@
 typedef struct {
     uint32_t steps;
     float churn; /* default preset: the share of the eigenvectors' noise that each step replaces */
+    float tilt;  /* default preset: see diffusion/tilt.h */
     bool ancestral; /* paper preset: DDPM's steps in place of DDIM's */
 } reverse_schedule;
 

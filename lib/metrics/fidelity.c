@@ -1,7 +1,7 @@
 #include "metrics/fidelity.h"
 
 #include "core/memory.h"
-#include "spectral/basis.h"
+#include "graph/basis.h"
 
 #include <math.h>
 

@@ -25,11 +25,12 @@ static void apply_shape(ggsd_model *model, const ggsd_train_options *options) {
 static void apply_paper_preset(ggsd_model *model) {
     const size_range sizes = model->denoiser.sizes;
     model->preset = GGSD_PRESET_PAPER;
-    model->denoiser = (denoiser_config){.k = MIN(MAX(sizes.largest - 1, 1), 16),
-                                        .width = 64,
-                                        .layers = 6,
-                                        .heads = 4,
-                                        .sizes = sizes};
+    model->denoiser =
+        (denoiser_config){.k = sizes.largest > 32 ? 16 : MIN(MAX(sizes.largest - 1, 1), 8),
+                          .width = 64,
+                          .layers = 6,
+                          .heads = 4,
+                          .sizes = sizes};
     model->predictor = (predictor_config){
         .width = 32, .layers = 6, .edges_per_node = model->predictor.edges_per_node};
     model->reverse = (reverse_schedule){.steps = 200};
@@ -58,7 +59,7 @@ ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs,
         .node_width = 32,
         .layers = 5,
         .edges_per_node = fmaxf((float)model->edges / (float)MAX(model->nodes, 1), 0.25F)};
-    model->reverse = (reverse_schedule){.steps = 32, .churn = 0.3F};
+    model->reverse = (reverse_schedule){.steps = 32, .churn = 0.3F, .tilt = -4.5F};
     model->decode = (decode_schedule){.steps = 32, .churn = 0.5F};
     if (options->preset == GGSD_PRESET_PAPER)
         apply_paper_preset(model);
@@ -87,11 +88,11 @@ ggsd_status calibrate_model(ggsd_model *model, const corpus *train) {
     return predictor_calibrate(&model->predictor, examples, count, &model->edge_recall);
 }
 
-/* The predictor gets a sixth of the work: it soon rebuilds real graphs from so many eigenpairs. */
+/* The predictor gets a tenth of the work: it soon rebuilds real graphs from so many eigenpairs. */
 static const learner_recipe paper_recipes[NETWORKS] = {
     [DENOISER] = {.batch_nodes = 2048, .check_interval = 200, .rate = 5e-3F, .decay = 0.01F},
     [PREDICTOR] = {
-        .batch_nodes = 256, .check_interval = 200, .rate = 2e-3F, .decay = 0.01F, .surcharge = 4}};
+        .batch_nodes = 256, .check_interval = 200, .rate = 2e-3F, .decay = 0.01F, .surcharge = 8}};
 
 learner_recipe choose_recipe(const ggsd_model *model, network_id network) {
     if (model->preset == GGSD_PRESET_PAPER)

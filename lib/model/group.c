@@ -1,9 +1,9 @@
 /* A group of samples on its way from noise to graphs. */
 #include "core/random.h"
+#include "graph/basis.h"
 #include "model/sampler.h"
 #include "predictor/repair.h"
 #include "predictor/rules.h"
-#include "spectral/basis.h"
 #include "spectral/spectra.h"
 #include "spectral/threshold.h"
 

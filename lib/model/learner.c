@@ -15,7 +15,7 @@ enum {
 #define COOL_DOWN 0.625
 
 /* An adversarial loss starts at this share of the run. */
-#define CONTEST_START 0.5
+#define CONTEST_START 0.75
 
 ggsd_status learner_init(learner *l, const objective *goal, learner_recipe recipe,
                          const corpus *train, nn_device *device, uint64_t key,

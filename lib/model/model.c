@@ -48,6 +48,7 @@ static const stored_field common[] = {
 
 static const stored_field default_only[] = {
     FIELD("denoiser/churn", F32, reverse.churn, 0, 1),
+    FIELD("denoiser/tilt", F32, reverse.tilt, -16, 1),
     FIELD("predictor/node_width", U32, predictor.node_width, NN_ALIGN, MODEL_MOST_WIDTH),
     FIELD("predictor/neighbours", U32, predictor.neighbours, 1, GGSD_MAX_SPECTRAL_NODES),
     FIELD("predictor/edge_recall", F32, edge_recall, 0, 1),
@@ -185,7 +186,7 @@ uint32_t ggsd_model_contents(const ggsd_model *model) {
     uint32_t contents = 0;
     for (name_kind kind = 0; model && kind < NAME_KINDS; kind++)
         contents |= model->codebook.names[kind].count ? bits[kind] : 0;
-    return contents;
+    return contents | (model && model->rules & RULE_VALENCES ? GGSD_CONTENT_MOLECULES : 0);
 }
 
 void ggsd_model_free(ggsd_model *model) {

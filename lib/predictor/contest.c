@@ -3,7 +3,8 @@
 #include "graph/graph.h"
 #include "predictor/ppgn.h"
 
-#define REBUILDING_WEIGHT 0.1F
+/* For each node's row. With much less, the discriminator pulls the predictor off exact spectra. */
+#define REBUILDING_WEIGHT 0.25F
 #define REAL_SPECTRUM_NOISE 0.02F
 
 static void show_real_graph(const contest_loss *loss, nn_runner *runner, const example *e) {
@@ -22,8 +23,7 @@ static void show_real_graph(const contest_loss *loss, nn_runner *runner, const e
     for (size_t cell = 0; cell < n * n; cell++)
         real[cell] = 1.0F;
     *nn_runner_rows(runner, loss->real) = 1.0F;
-    *nn_runner_rows(runner, loss->rebuilding_weight) =
-        REBUILDING_WEIGHT * e->weight / (float)(n * n);
+    *nn_runner_rows(runner, loss->rebuilding_weight) = REBUILDING_WEIGHT * e->weight / (float)n;
 }
 
 static ggsd_status add_example(const objective *self, nn_runner *runner, const example *e) {

@@ -7,6 +7,8 @@
 
 #define PRIOR_WEIGHT 0.1F
 #define WANTED_RECALL 0.999
+/* Where near pairs are not enough, the rare long edges are those that hold a graph together. */
+#define WIDE_RECALL 0.9999
 enum { CHEAP_NEIGHBOURS = 20 };
 
 static ggsd_status measure_recall(const predictor_config *config, const example *examples,
@@ -42,7 +44,8 @@ ggsd_status predictor_calibrate(predictor_config *config, const example *example
         else
             config->blur = blurs[attempt];
         TRY(measure_recall(config, examples, count, recall, &pairs));
-        if (*recall >= WANTED_RECALL || (widening && pairs == earlier_pairs))
+        if (*recall >= (widening ? WIDE_RECALL : WANTED_RECALL) ||
+            (widening && pairs == earlier_pairs))
             return GGSD_OK;
     }
 }

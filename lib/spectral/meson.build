@@ -1,2 +1,2 @@
 lib_dependencies += dependency('lapacke')
-lib_sources += files('basis.c', 'spectra.c', 'spectral.c', 'threshold.c')
+lib_sources += files('spectra.c', 'spectral.c', 'threshold.c')

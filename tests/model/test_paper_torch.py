@@ -166,7 +166,7 @@ def check_contest(data, graphs):
         if g < REAL_GRAPHS:
             edges = torch.zeros(n, n)
             edges[tuple(graph["edges"].long().T)] = 1
-            error = 0.1 * functional.binary_cross_entropy(predict(w, sketch), edges)
+            error = 0.25 * len(edges) * functional.binary_cross_entropy(predict(w, sketch), edges)
             verdict = discriminate(w, edges).log()
         else:
             error, verdict = torch.zeros(()), (1 - discriminate(w, predict(w, sketch))).log()

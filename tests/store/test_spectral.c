@@ -1,4 +1,4 @@
-#include "spectral/basis.h"
+#include "graph/basis.h"
 #include "spectral/spectral.h"
 #include "spectral/threshold.h"
 #include "testing.h"

@@ -1,7 +1,7 @@
 /* How near a spectrum's vectors are to orthonormal, and making them so. Both look only at the
  * pairs that exist. */
-#ifndef GGSD_SPECTRAL_BASIS_H
-#define GGSD_SPECTRAL_BASIS_H
+#ifndef GGSD_GRAPH_BASIS_H
+#define GGSD_GRAPH_BASIS_H
 
 #include "graph/spectrum.h"
 
