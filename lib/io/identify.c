@@ -27,5 +27,5 @@ ggsd_status ggsd_file_check_output(const char *path, ggsd_file_kind kind) {
         return FAIL(GGSD_ERROR_ARGUMENT,
                     "%s is named like a graph file, but a %s file is HDF5: use .h5", path,
                     seal_kind_name(kind));
-    return file_check_replace(path);
+    return seal_check_replace(path, kind);
 }

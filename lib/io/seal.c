@@ -1,6 +1,7 @@
 #include "io/seal.h"
 
 #include "core/memory.h"
+#include "io/file.h"
 #include "io/formats/text.h"
 
 #include <endian.h>
@@ -72,6 +73,18 @@ ggsd_status seal_read_kind(const char *path, const char *start, size_t size, ggs
                     path, GGSD_VERSION);
     *kind = (ggsd_file_kind)claimed;
     return GGSD_OK;
+}
+
+ggsd_status seal_check_replace(const char *path, ggsd_file_kind kind) {
+    TRY(file_check_replace(path));
+    char start[SEAL_BYTES];
+    size_t size = 0;
+    ggsd_file_kind old = kind;
+    if (file_peek(path, start, sizeof start, &size) != GGSD_OK ||
+        seal_read_kind(path, start, size, &old) != GGSD_OK || old == kind)
+        return GGSD_OK;
+    return FAIL(GGSD_ERROR_ARGUMENT, "%s is a %s file; remove it first to have a %s file there",
+                path, seal_kind_name(old), seal_kind_name(kind));
 }
 
 ggsd_status seal_check(const char *path, const char *bytes, size_t size, ggsd_file_kind kind,

@@ -23,6 +23,10 @@ ggsd_status seal_read_kind(const char *path, const char *start, size_t size, ggs
 ggsd_status seal_check(const char *path, const char *bytes, size_t size, ggsd_file_kind kind,
                        uint32_t newest);
 
+/* file_check_replace, which also refuses to put one of our kinds of file in place of another. They
+ * share an extension, so that is an easy slip. */
+ggsd_status seal_check_replace(const char *path, ggsd_file_kind kind);
+
 /* "graph", "model" or "spectra". */
 const char *seal_kind_name(ggsd_file_kind kind);
 

@@ -274,6 +274,7 @@ ggsd_status store_print(store *file, char **bytes, size_t *size) {
 ggsd_status store_write(store *file, const char *path) {
     char *bytes = NULL;
     size_t size = 0;
+    TRY(seal_check_replace(path, file->kind));
     ggsd_status status = store_print(file, &bytes, &size);
     if (status == GGSD_OK)
         status = file_replace(path, bytes, size);

@@ -9,14 +9,11 @@ Needs PyTorch, SciPy and networkx, and graph-tool for sbm.
 
 from pathlib import Path
 
-from support import ROOT, Bench, parser, show
-
-MMDS = ["degree", "clustering", "spectrum", "orbit"]
+from support import MMDS, ROOT, Bench, parser, show
 
 
 def train(bench, family, budget, model):
-    data = bench.data(f"{family}/{'all' if family == 'community' else 'train'}.g6")
-    done = bench.ggsd("train", data, "-o", model, "--time", budget)
+    done = bench.ggsd("train", bench.training_data(family), "-o", model, "--time", budget)
     show("training", f"{done.seconds:.0f} s, {done.megabytes:.0f} MB")
 
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+MMDS = ["degree", "clustering", "spectrum", "orbit"]
 
 
 def parser(description):
@@ -73,6 +74,9 @@ class Bench:
 
     def data(self, name):
         return self.args.shared / "data" / name
+
+    def training_data(self, family):
+        return self.data(f"{family}/{'all' if family == 'community' else 'train'}.g6")
 
 
 def show(name, figure):

@@ -5,7 +5,12 @@ cli_environment = {
   'PYTHONDONTWRITEBYTECODE': '1',
 }
 
-foreach name : ['usage', 'graphs', 'formats', 'molecules', 'pictures', 'models', 'install']
+cli_tests = ['usage', 'graphs', 'formats', 'molecules', 'pictures', 'models', 'install']
+if get_option('b_sanitize') == 'none'
+  cli_tests += 'ready' # slow, and it reaches no other code than 'models'
+endif
+
+foreach name : cli_tests
   test(
     'cli-' + name, python,
     args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', files('test_@0@.py'.format(name))],

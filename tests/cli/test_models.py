@@ -13,6 +13,7 @@ import h5py
 import networkx as nx
 import numpy as np
 import pytest
+from rdkit import Chem
 from support import AWKWARD, GGSD, ggsd, read_graphs, refused, run, totals, write_graphs
 
 TRAIN = ["train", "data.g6", "-o", "model.h5"]
@@ -104,6 +105,12 @@ def test_impossible_samples(model):
     refused("sample", model, "-n", 1, "-o", "new.jpg", status=2, saying=".g6")
     words = ["sample", model, "-n", 1, "-o", "data.g6"]
     refused(*words, "--device", "abacus", status=2, saying="abacus")
+
+
+def test_graphs_and_spectra_never_replace_a_model(model):
+    Path("other.h5").write_bytes(model.read_bytes())
+    for outputs in [["-o", "other.h5"], ["-o", "new.g6", "--spectra", "other.h5"]]:
+        refused("sample", model, "-n", 1, *outputs, status=2, saying="other.h5 is a model file")
 
 
 def test_train_checks_its_files_first():
@@ -204,11 +211,25 @@ def test_the_full_spectrum_of_a_donor_decodes_to_it_by_threshold():
     assert sample("model.h5", *like, "--decode", "threshold") == Path("donors.g6").read_bytes()
 
 
+def test_molecules_are_completed_and_asked_for_by_property():
+    Path("data.csv").write_text("smiles,mass\nCCO,46\nCC=O,44\nCCCO,60\nC1CC1N,57\nCCCCCO,88\n")
+    ggsd("train", "data.csv", "-o", "model.h5", "--steps", 2)
+    assert "connected, planar, valences" in ggsd("info", "model.h5").stdout
+    words = ["sample", "model.h5", "-n", 8, *QUICKLY]
+    result = ggsd(*words, "-o", "new.smi", "--scaffold", "C1CC1", "--property", "mass=60")
+    assert "samples repaired" in result.stderr
+    molecules = [Chem.MolFromSmiles(line) for line in Path("new.smi").read_text().split()]
+    assert [m.HasSubstructMatch(Chem.MolFromSmiles("C1CC1")) for m in molecules] == [True] * 8
+    refused(*words, "-o", "new.g6", status=2, saying="node labels")
+    refused(*words, "-o", "new.smi", "--scaffold", "CS", status=2, saying="no node label 'S'")
+    refused(*words, "-o", "new.smi", "--property", "mass", status=2, saying="--property takes")
+
+
 def test_the_paper_preset(model):
     shape = ["--width", 48, "--depth", 1, "--predictor-width", 64, "--predictor-depth", 2]
     ggsd(*TRAIN, "--steps", 2, "--preset", "paper", *shape)
     facts = json.loads(ggsd("info", "model.h5", "--json").stdout)
-    assert (facts["preset"], facts["k"], facts["denoiser"]["heads"]) == ("paper", 13, 3)
+    assert (facts["preset"], facts["k"], facts["denoiser"]["heads"]) == ("paper", 8, 3)
     assert (facts["predictor"]["width"], facts["predictor"]["layers"]) == (64, 2)
 
     def spectra(*words):

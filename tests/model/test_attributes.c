@@ -69,7 +69,7 @@ static void samples_are_molecules_in_the_users_names_and_units(void **state) {
     const ggsd_model *model = *state;
     assert_true(model->rules & RULE_VALENCES);
     ggsd_graph_set *set = sampled(model, quick_sampling(), 24, 24);
-    assert_int_equal(ggsd_graph_set_contents(set) & GGSD_CONTENT_ATTRIBUTES,
+    assert_int_equal(ggsd_graph_set_contents(set) & ~GGSD_CONTENT_SEVERAL_GRAPHS,
                      ggsd_model_contents(model));
     for (size_t g = 0; g < set->count; g++) {
         bool valid = false;

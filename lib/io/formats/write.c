@@ -4,6 +4,7 @@
 #include "io/formats/formats.h"
 #include "io/formats/gzip.h"
 #include "io/formats/tu.h"
+#include "io/seal.h"
 
 #include <stdio.h>
 
@@ -147,7 +148,10 @@ static ggsd_status deliver(const ggsd_graph_set *set, const output_plan *plan, t
     TRY(format_blame(data_set ? print_archive(set, plan->path, out)
                               : print_file(set, plan->choice, out),
                      plan->path));
-    return plan->path ? file_replace(plan->path, out->bytes, out->size) : GGSD_OK;
+    if (!plan->path)
+        return GGSD_OK;
+    TRY(seal_check_replace(plan->path, GGSD_FILE_GRAPHS));
+    return file_replace(plan->path, out->bytes, out->size);
 }
 
 static ggsd_status deliver_stripped(const ggsd_graph_set *set, const output_plan *plan,
@@ -216,5 +220,5 @@ ggsd_status ggsd_file_check_graph_output(const char *path, const ggsd_file_optio
     TRY(plan_output(path, options, contents ? contents : GGSD_CONTENT_MOLECULES, &plan));
     if (!path)
         return GGSD_OK;
-    return plan.folder ? folder_check(path) : file_check_replace(path);
+    return plan.folder ? folder_check(path) : seal_check_replace(path, GGSD_FILE_GRAPHS);
 }

@@ -1,0 +1,24 @@
+"""The ready models load by name, and give graphs of their families with no help from the rules."""
+
+import json
+
+import pytest
+from support import SOURCE, ggsd
+
+LEAST_VALID = {"planar": 0.75, "tree": 0.75, "sbm": 0.5, "community": None}
+
+
+def test_every_ready_model_is_small_and_tested():
+    models = list((SOURCE / "examples/models").glob("*.h5"))
+    assert {model.stem for model in models} == set(LEAST_VALID)
+    assert max(model.stat().st_size for model in models) < 3e6
+
+
+@pytest.mark.parametrize(("family", "least"), LEAST_VALID.items())
+def test_a_ready_model_gives_its_family(family, least):
+    ggsd("sample", family, "-n", 12, "-o", "new.g6", "--unconstrained")
+    ggsd("dataset", family, "-n", 12, "-o", "real.g6")
+    judged = ["--valid", family] if least else []
+    scores = json.loads(ggsd("score", "new.g6", "real.g6", "--json", *judged).stdout)
+    assert scores["degree"] < 0.06
+    assert not least or scores["valid"] >= least
