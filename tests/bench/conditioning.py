@@ -10,7 +10,7 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
-from support import ROOT, Bench, parser, show
+from support import Bench, parser, ready, show
 
 
 def donor(blocks, random):
@@ -38,7 +38,7 @@ def adjusted_rand_index(first, second):
 
 def main():
     arguments = parser(__doc__)
-    arguments.add_argument("--model", type=Path, default=ROOT / "examples/models/sbm.h5")
+    arguments.add_argument("--model", type=Path, default=ready("sbm"))
     arguments.add_argument("--count", type=int, default=50, help="donors of each kind")
     args = arguments.parse_args()
     bench, random = Bench(args), np.random.default_rng(0)

@@ -14,7 +14,7 @@ from tempfile import mkdtemp
 
 import networkx as nx
 from conditioning import communities
-from support import MMDS, ROOT, Bench, parser
+from support import MMDS, ROOT, Bench, parser, ready
 
 ENDS = ["smallest", "largest"]
 SWEPT = [4, 8, 16]
@@ -119,10 +119,6 @@ class Experiments(Bench):
             for name, found in scores.items()
         ]
         table("Dirichlet energy", ["eigenvector", *orders], rows)
-
-
-def ready(family):
-    return ROOT / "examples/models" / f"{family}.h5"
 
 
 def main():

@@ -9,12 +9,26 @@ Needs PyTorch, SciPy and networkx, and graph-tool for sbm.
 
 from pathlib import Path
 
-from support import MMDS, ROOT, Bench, parser, show
+from support import MMDS, Bench, parser, ready, show
 
 
-def train(bench, family, budget, model):
-    done = bench.ggsd("train", bench.training_data(family), "-o", model, "--time", budget)
-    show("training", f"{done.seconds:.0f} s, {done.megabytes:.0f} MB")
+def model_arguments(description):
+    arguments = parser(description)
+    arguments.add_argument("--train", metavar="DURATION")
+    arguments.add_argument("--model", type=Path, help="the model to judge, or where to save it")
+    return arguments
+
+
+def prepare_model(bench, family, *data):
+    args = bench.args
+    model = args.model or (bench.scratch / "model.h5" if args.train else ready(family))
+    if args.train:
+        done = bench.ggsd("train", *data, "-o", model, "--time", args.train)
+        show("training", f"{done.seconds:.0f} s, {done.megabytes:.0f} MB")
+    facts = bench.ggsd("info", model, "--json").json()
+    steps = [facts[name]["training_steps"] for name in ["denoiser", "predictor"]]
+    show("steps of the denoiser and the predictor", f"{steps[0]} + {steps[1]}")
+    return model
 
 
 def judge(bench, family, model):
@@ -33,7 +47,8 @@ def judge(bench, family, model):
 
 
 def time_sampling(bench, family, model):
-    words = ["sample", model, "-n", 100, "-o", bench.scratch / "timed.g6", "--unconstrained"]
+    output = bench.scratch / ("timed.smi" if family == "qm9" else "timed.g6")
+    words = ["sample", model, "-n", 100, "-o", output, "--unconstrained"]
     runs = sorted((bench.ggsd(*words) for _ in range(3)), key=lambda done: done.seconds)
     ours = runs[1]
     baseline = float(bench.tool("tools/baseline.py", family.replace("tree", "planar")).output)
@@ -43,19 +58,11 @@ def time_sampling(bench, family, model):
 
 
 def main():
-    arguments = parser(__doc__)
+    arguments = model_arguments(__doc__)
     arguments.add_argument("family", choices=["planar", "sbm", "tree", "community"])
-    arguments.add_argument("--train", metavar="DURATION")
-    arguments.add_argument("--model", type=Path, help="the model to judge, or where to save it")
     args = arguments.parse_args()
     bench = Bench(args)
-    ready = ROOT / "examples/models" / f"{args.family}.h5"
-    model = args.model or (bench.scratch / "model.h5" if args.train else ready)
-    if args.train:
-        train(bench, args.family, args.train, model)
-    facts = bench.ggsd("info", model, "--json").json()
-    steps = [facts[name]["training_steps"] for name in ["denoiser", "predictor"]]
-    show("steps of the denoiser and the predictor", f"{steps[0]} + {steps[1]}")
+    model = prepare_model(bench, args.family, bench.training_data(args.family))
     judge(bench, args.family, model)
     time_sampling(bench, args.family, model)
 

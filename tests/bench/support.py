@@ -28,6 +28,10 @@ def parser(description):
     return result
 
 
+def ready(family):
+    return ROOT / "examples/models" / f"{family}.h5"
+
+
 @dataclass
 class Finished:
     output: str

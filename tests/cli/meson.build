@@ -7,7 +7,7 @@ cli_environment = {
 
 cli_tests = ['usage', 'graphs', 'formats', 'molecules', 'pictures', 'models', 'install']
 if get_option('b_sanitize') == 'none'
-  cli_tests += 'ready' # slow, and it reaches no other code than 'models'
+  cli_tests += ['ready', 'docs'] # slow, and they reach no other code than the rest
 endif
 
 foreach name : cli_tests

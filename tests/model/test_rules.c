@@ -73,7 +73,8 @@ static void repair_drops_the_least_likely_edge(void **state) {
     ggsd_graph_set *k5 = parsed("D~{");
     draft d = {0};
     expect_ok(draft_restart(&d, k5->graphs[0], NULL, 1.0F));
-    d.pairs[0].score = 0.0F;
+    for (size_t p = 0; p < d.count; p++)
+        d.pairs[p].score = (float)p;
     expect_ok(repair_draft(&(repair_task){.rules = RULE_PLANAR, .nodes = 5}, &d));
     ggsd_graph *graph = graph_of(&d, 5);
     assert_int_equal(graph->edges, 9);
