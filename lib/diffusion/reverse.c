@@ -96,6 +96,9 @@ static ggsd_status add_order(void *context, nn_runner *runner, size_t item) {
     }
     if (process->config->paper)
         hold_missing_pairs(process, runner, nodes);
+    else
+        copy_floats(nn_runner_rows(runner, process->setting.tilt),
+                    (float[]){1.0F, tilt_applies(nodes, k) ? job->schedule.tilt : 0.0F}, 2);
     return GGSD_OK;
 }
 
@@ -174,9 +177,8 @@ static ggsd_status take_step(const drawing *job, nn_runner *runner, uint32_t ste
     denoiser_encode_times(process->config, plan.t, plan.values_t, time, to_clean);
     TRY(nn_runner_fill(runner, process->setting.time, time));
     TRY(nn_runner_fill(runner, process->setting.to_clean, to_clean));
-    if (process->setting.tilt)
-        TRY(nn_runner_fill(runner, process->setting.tilt,
-                           (float[]){1.0F, t > TILT_TIME ? job->schedule.tilt : 0.0F}));
+    if (process->setting.tilt && t <= TILT_TIME)
+        TRY(nn_runner_fill(runner, process->setting.tilt, (float[]){1.0F, 0.0F}));
     TRY(fill_move(runner, process->vectors, plan.vectors));
     TRY(fill_move(runner, process->values, plan.values));
     return nn_runner_run(runner, STEP, job->weights, NULL);

@@ -3,15 +3,14 @@
 #include "core/memory.h"
 #include "graph/basis.h"
 
-/* With fewer nodes, the rows that are left might not span k directions. */
-enum { NODES_A_VECTOR = 8, TILTED_VECTORS = 4 };
+enum { TILTED_VECTORS = 4 };
 
 #define TILTED_SHARE 0.4
 #define FULL_SLOPE 0.42F
 
 float tilt_choose(random_stream *random, float t, int nodes, int k) {
     const double draw = random_uniform(random) / TILTED_SHARE;
-    return t > TILT_TIME && nodes >= NODES_A_VECTOR * k && draw < 1 ? (float)draw : 0.0F;
+    return t > TILT_TIME && tilt_applies(nodes, k) && draw < 1 ? (float)draw : 0.0F;
 }
 
 static double row_weight(const float *row, const float *slopes, size_t k) {

@@ -8,8 +8,13 @@
 #include "core/random.h"
 #include "graph/spectrum.h"
 
+#include <stdbool.h>
+
 /* Tilting repeats some nodes, which only the noise from this time on hides. */
 #define TILT_TIME 0.08F
+
+/* With fewer nodes, the rows that a tilt leaves might not span k directions. */
+static inline bool tilt_applies(int nodes, int k) { return nodes >= 8 * k; }
 
 /* The tilt of a training example at time t: mostly 0, and at most 1. */
 float tilt_choose(random_stream *random, float t, int nodes, int k);
