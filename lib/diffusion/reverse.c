@@ -33,7 +33,11 @@ ggsd_status reverse_process_init(reverse_process *process, const denoiser_config
     nn_program_init(p, false);
     process->setting = denoiser_setting_new(p, config);
     process->round = nn_input(p, NN_GRAPHS, 1);
-    const spectrum_tensors x = spectrum_noise(p, process->round, config);
+    spectrum_tensors x = spectrum_noise(p, process->round, config);
+    if (!config->paper) {
+        process->cooling = nn_input(p, NN_GRAPHS, 2);
+        x.values = nn_blend(p, x.values, x.values, process->cooling);
+    }
     process->vectors = part_new(p, x.vectors, NN_NODES, k);
     process->values = part_new(p, x.values, NN_GRAPHS, k);
     process->traits = x.traits;
@@ -75,6 +79,13 @@ static void hold_missing_pairs(const reverse_process *process, nn_runner *runner
     }
 }
 
+static void ask_for_typical(const drawing *job, nn_runner *runner, bool applies) {
+    float *tilt = nn_runner_rows(runner, job->process->setting.tilt);
+    tilt[0] = 1.0F;
+    tilt[1] = applies ? job->schedule.tilt : 0.0F;
+    *nn_runner_rows(runner, job->process->cooling) = applies ? job->schedule.temperature : 1.0F;
+}
+
 static ggsd_status add_order(void *context, nn_runner *runner, size_t item) {
     const drawing *job = context;
     const reverse_process *process = job->process;
@@ -97,8 +108,7 @@ static ggsd_status add_order(void *context, nn_runner *runner, size_t item) {
     if (process->config->paper)
         hold_missing_pairs(process, runner, nodes);
     else
-        copy_floats(nn_runner_rows(runner, process->setting.tilt),
-                    (float[]){1.0F, tilt_applies(nodes, k) ? job->schedule.tilt : 0.0F}, 2);
+        ask_for_typical(job, runner, tilt_applies(nodes, k));
     return GGSD_OK;
 }
 

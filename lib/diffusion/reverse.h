@@ -8,7 +8,9 @@
 typedef struct {
     uint32_t steps;
     float churn; /* default preset: the share of the eigenvectors' noise that each step replaces */
-    float tilt;  /* default preset: see diffusion/tilt.h */
+    /* Default preset, for graphs to which diffusion/tilt.h applies: the tilt, and the scale of the
+     * eigenvalues' first noise. Both make a graph's proportions more typical. */
+    float tilt, temperature;
     bool ancestral; /* paper preset: DDPM's steps in place of DDIM's */
 } reverse_schedule;
 
@@ -24,7 +26,7 @@ typedef struct {
     denoiser_setting setting;
     reversed_part vectors, values;
     nn_id traits; /* they move as the vectors do, and are never given */
-    nn_id round;
+    nn_id round, cooling;
 } reverse_process;
 
 /* A spectrum to draw. What is given is imposed at every step, with that step's noise (RePaint). All

@@ -59,7 +59,8 @@ ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs,
         .node_width = 32,
         .layers = 5,
         .edges_per_node = fmaxf((float)model->edges / (float)MAX(model->nodes, 1), 0.25F)};
-    model->reverse = (reverse_schedule){.steps = 32, .churn = 0.3F, .tilt = -4.5F};
+    model->reverse =
+        (reverse_schedule){.steps = 32, .churn = 0.3F, .tilt = -3.0F, .temperature = 0.6F};
     model->decode = (decode_schedule){.steps = 32, .churn = 0.5F};
     if (options->preset == GGSD_PRESET_PAPER)
         apply_paper_preset(model);

@@ -49,6 +49,7 @@ static const stored_field common[] = {
 static const stored_field default_only[] = {
     FIELD("denoiser/churn", F32, reverse.churn, 0, 1),
     FIELD("denoiser/tilt", F32, reverse.tilt, -16, 1),
+    FIELD("denoiser/temperature", F32, reverse.temperature, 0, 2),
     FIELD("predictor/node_width", U32, predictor.node_width, NN_ALIGN, MODEL_MOST_WIDTH),
     FIELD("predictor/neighbours", U32, predictor.neighbours, 1, GGSD_MAX_SPECTRAL_NODES),
     FIELD("predictor/edge_recall", F32, edge_recall, 0, 1),
