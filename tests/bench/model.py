@@ -31,7 +31,7 @@ def prepare_model(bench, family, *data):
     return model
 
 
-def judge(bench, family, model):
+def judge(bench, family, model, *words):
     samples = bench.scratch / "samples.g6"
     if family == "community":
         count, against = 500, [bench.data("community/all.g6")]
@@ -39,7 +39,7 @@ def judge(bench, family, model):
         count = 200
         against = [bench.data(f"{family}/test.g6"), "--train", bench.data(f"{family}/train.g6")]
         against += ["--valid", family]
-    bench.ggsd("sample", model, "-n", count, "-o", samples, "--unconstrained")
+    bench.ggsd("sample", model, "-n", count, "-o", samples, *words)
     scores = bench.tool("tools/score.py", samples, *against).json()
     show(f"MMDs of {count} samples", " / ".join(f"{scores[name]:.2g}" for name in MMDS))
     for name in sorted(scores.keys() - {"graphs", *MMDS}):
@@ -63,7 +63,10 @@ def main():
     args = arguments.parse_args()
     bench = Bench(args)
     model = prepare_model(bench, args.family, bench.training_data(args.family))
-    judge(bench, args.family, model)
+    judge(bench, args.family, model, "--unconstrained")
+    if rules := bench.ggsd("info", model, "--json").json()["rules"]:
+        print(f"With its rules: {', '.join(rules)}")
+        judge(bench, args.family, model)
     time_sampling(bench, args.family, model)
 
 
