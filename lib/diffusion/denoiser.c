@@ -14,7 +14,7 @@ denoiser_setting denoiser_setting_new(nn_program *p, const denoiser_config *conf
     setting.size = nn_input(p, NN_GRAPHS, size_columns(config) + config->attributes.condition);
     setting.to_clean = nn_input(p, NN_GRAPHS, 2);
     setting.places = config->paper ? nn_input(p, NN_TOKENS, (int)config->k) : NN_NONE;
-    setting.tilt = config->paper ? NN_NONE : nn_input(p, NN_GRAPHS, 2);
+    setting.tilt = config->tilted ? nn_input(p, NN_GRAPHS, 2) : NN_NONE;
     return setting;
 }
 
@@ -151,13 +151,14 @@ spectrum_tensors denoise(nn_program *p, const denoiser_config *config, denoiser_
     for (uint32_t l = 0; l < config->layers; l++) {
         nn_scope(p, "layer%u/", l);
         s = layer(p, config, s, l ? nn_blend(p, z, s.velocity, setting.to_clean) : z, z,
-                  l >= config->layers / 2);
+                  config->tilted && l >= config->layers / 2);
     }
 
     nn_scope(p, "values/");
     const nn_id up = nn_linear(p, "up", .in = {s.context}, .cols = d, .activation = NN_SILU);
     const nn_id values = nn_linear(p, "out", .in = {up}, .cols = (int)config->k, .zeroed = true);
-    const nn_id vectors = nn_centre(p, nn_blend(p, s.velocity, s.lean, setting.tilt));
+    const nn_id vectors =
+        nn_centre(p, s.lean ? nn_blend(p, s.velocity, s.lean, setting.tilt) : s.velocity);
     return (spectrum_tensors){vectors, values,
                               noisy.traits ? denoise_traits(p, s, noisy.traits) : NN_NONE};
 }

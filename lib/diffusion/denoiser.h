@@ -7,7 +7,8 @@
 #include "nn/runner.h"
 
 typedef struct {
-    bool paper; /* the published network and schedule, in place of the default ones */
+    bool paper;  /* the published network and schedule, in place of the default ones */
+    bool tilted; /* see diffusion/tilt.h */
     uint32_t k, width, layers, heads;
     size_range sizes;
     attribute_shape attributes;
@@ -29,7 +30,7 @@ typedef struct {
 typedef struct {
     nn_id time, to_clean;
     nn_id size;   /* and then the condition */
-    nn_id tilt;   /* default preset: [G, 2], 1 and the tilt; see diffusion/tilt.h */
+    nn_id tilt;   /* if tilted: [G, 2], 1 and the tilt */
     nn_id places; /* paper preset: [T, k], which eigenvalue a token stands for */
 } denoiser_setting;
 

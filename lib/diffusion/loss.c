@@ -76,8 +76,8 @@ static ggsd_status add_example(const objective *self, nn_runner *runner, const e
         fill_part(config, runner, loss->traits, at.t, e->weight / (float)(nodes * MAX(traits, k)));
         clean.traits = nn_runner_rows(runner, loss->traits.clean);
     }
-    const float tilt = config->paper ? 0.0F : tilt_choose(&random, at.t, nodes, k);
-    if (!config->paper)
+    const float tilt = config->tilted ? tilt_choose(&random, at.t, nodes, k) : 0.0F;
+    if (config->tilted)
         copy_floats(nn_runner_rows(runner, loss->setting.tilt), (float[]){1.0F, tilt}, 2);
     if (tilt > 0) {
         tilt_layout(e->spectrum, (size_t)k, (size_t)traits, tilt, &random, clean);

@@ -34,7 +34,7 @@ ggsd_status reverse_process_init(reverse_process *process, const denoiser_config
     process->setting = denoiser_setting_new(p, config);
     process->round = nn_input(p, NN_GRAPHS, 1);
     spectrum_tensors x = spectrum_noise(p, process->round, config);
-    if (!config->paper) {
+    if (config->tilted) {
         process->cooling = nn_input(p, NN_GRAPHS, 2);
         x.values = nn_blend(p, x.values, x.values, process->cooling);
     }
@@ -107,7 +107,7 @@ static ggsd_status add_order(void *context, nn_runner *runner, size_t item) {
     }
     if (process->config->paper)
         hold_missing_pairs(process, runner, nodes);
-    else
+    if (process->config->tilted)
         ask_for_typical(job, runner, tilt_applies(nodes, k));
     return GGSD_OK;
 }

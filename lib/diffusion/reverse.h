@@ -8,7 +8,7 @@
 typedef struct {
     uint32_t steps;
     float churn; /* default preset: the share of the eigenvectors' noise that each step replaces */
-    /* Default preset, for graphs to which diffusion/tilt.h applies: the tilt, and the scale of the
+    /* For a tilted denoiser, and graphs to which that applies: the tilt, and the scale of the
      * eigenvalues' first noise. Both make a graph's proportions more typical. */
     float tilt, temperature;
     bool ancestral; /* paper preset: DDPM's steps in place of DDIM's */

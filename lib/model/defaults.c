@@ -1,4 +1,5 @@
 #include "core/memory.h"
+#include "diffusion/tilt.h"
 #include "graph/graph.h"
 #include "model/trainer.h"
 #include "predictor/rules.h"
@@ -59,8 +60,7 @@ ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs,
         .node_width = 32,
         .layers = 5,
         .edges_per_node = fmaxf((float)model->edges / (float)MAX(model->nodes, 1), 0.25F)};
-    model->reverse =
-        (reverse_schedule){.steps = 32, .churn = 0.3F, .tilt = -3.0F, .temperature = 0.6F};
+    model->reverse = (reverse_schedule){.steps = 32, .churn = 0.3F, .temperature = 1.0F};
     model->decode = (decode_schedule){.steps = 32, .churn = 0.5F};
     if (options->preset == GGSD_PRESET_PAPER)
         apply_paper_preset(model);
@@ -68,7 +68,9 @@ ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs,
     const uint32_t roomy = 64 * (((uint32_t)codebook_shape(&model->codebook).traits + 31) / 32);
     model->denoiser.width = MIN(MAX(model->denoiser.width, roomy), MODEL_MOST_WIDTH);
     apply_shape(model, options);
-    TRY(model_build(model));
+    model_link_configs(model);
+    if (!(model->size_counts = NEW(uint64_t, (size_t)sizes.largest + 1)))
+        return FAIL_MEMORY();
     for (size_t g = 0; g < graphs->count; g++)
         model->size_counts[graphs->graphs[g]->nodes]++;
     return GGSD_OK;
@@ -77,7 +79,7 @@ ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs,
 ggsd_status calibrate_model(ggsd_model *model, const corpus *train) {
     denoiser_calibrate(&model->denoiser, train->spectra, train->count * train->variants);
     if (model->predictor.paper)
-        return GGSD_OK;
+        return model_build(model);
 
     enum { MOST_EXAMPLES = 256, ENOUGH_NODES = 8192 };
     example examples[MOST_EXAMPLES];
@@ -86,7 +88,15 @@ ggsd_status calibrate_model(ggsd_model *model, const corpus *train) {
         examples[count] = corpus_example(train, train->key, count, false);
         nodes += examples[count].spectrum.nodes;
     }
-    return predictor_calibrate(&model->predictor, examples, count, &model->edge_recall);
+    TRY(predictor_calibrate(&model->predictor, examples, count, &model->edge_recall));
+    /* Nodes with many near neighbours lie in clumps, whose sizes need the tilt. It would make a
+     * layout of evenly spread nodes too regular. */
+    if (model->predictor.neighbours > CHEAP_NEIGHBOURS &&
+        tilt_applies((int)model->denoiser.sizes.largest, (int)model->denoiser.k)) {
+        model->reverse.tilt = -3.0F;
+        model->reverse.temperature = 0.6F;
+    }
+    return model_build(model);
 }
 
 /* The predictor gets a tenth of the work: it soon rebuilds real graphs from so many eigenpairs. */

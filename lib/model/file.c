@@ -80,6 +80,8 @@ static ggsd_status check_configs(archive a, const ggsd_model *model) {
 
 static ggsd_status archive_sizes(archive a, ggsd_model *model) {
     const size_t count = (size_t)model->denoiser.sizes.largest + 1;
+    if (a.reading && !(model->size_counts = NEW(uint64_t, count)))
+        return FAIL_MEMORY();
     TRY(archive_entry(a, "", "size_counts", STORE_U64, (store_shape){1, {count}},
                       model->size_counts, 0));
     uint64_t total = 0;

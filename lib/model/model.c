@@ -91,18 +91,22 @@ const nn_layout *model_layout(const ggsd_model *model, network_id network) {
     return network == DENOISER ? &model->process.program.layout : &model->decoder.program.layout;
 }
 
-ggsd_status model_build(ggsd_model *model) {
+void model_link_configs(ggsd_model *model) {
+    model->denoiser.tilted = model->reverse.tilt != 0;
     model->denoiser.paper = model->predictor.paper = model->preset == GGSD_PRESET_PAPER;
     model->predictor.k = model->denoiser.k;
     model->predictor.sizes = model->denoiser.sizes;
     model->denoiser.attributes = model->predictor.attributes = codebook_shape(&model->codebook);
+}
+
+ggsd_status model_build(ggsd_model *model) {
+    model_link_configs(model);
     TRY(reverse_process_init(&model->process, &model->denoiser));
     TRY(decoder_init(&model->decoder, &model->predictor));
     for (network_id n = 0; n < NETWORKS; n++)
         if (!(model->networks[n].weights = NEW(float, model_layout(model, n)->floats)))
             return FAIL_MEMORY();
-    model->size_counts = NEW(uint64_t, (size_t)model->denoiser.sizes.largest + 1);
-    return model->size_counts ? GGSD_OK : FAIL_MEMORY();
+    return GGSD_OK;
 }
 
 ggsd_status model_widen_weights(ggsd_model *model, network_id network, size_t floats) {

@@ -47,8 +47,10 @@ struct ggsd_model {
     char *description;
 };
 
-/* Given the configs and the codebook: builds the programs, and allocates zeroed weights and size
- * counts. */
+/* Fills in those parts of the networks' configs that follow from the rest of the model. */
+void model_link_configs(ggsd_model *model);
+
+/* That, and then builds the programs and allocates zeroed weights. */
 ggsd_status model_build(ggsd_model *model);
 
 uint64_t model_graphs_with_at_least(const ggsd_model *model, size_t nodes);

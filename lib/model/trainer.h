@@ -24,10 +24,10 @@ typedef struct {
 
 /* defaults.c: all that is chosen from the data. */
 
-/* Fills in a zeroed model and builds it. The options' k is resolved. */
+/* Fills in a zeroed model. The options' k is resolved. */
 ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs,
                          const ggsd_train_options *options);
-/* The choices that need the spectra. */
+/* The choices that need the spectra. It then builds the model. */
 ggsd_status calibrate_model(ggsd_model *model, const corpus *train);
 learner_recipe choose_recipe(const ggsd_model *model, network_id network);
 

@@ -9,7 +9,6 @@
 #define WANTED_RECALL 0.999
 /* Where near pairs are not enough, the rare long edges are those that hold a graph together. */
 #define WIDE_RECALL 0.9999
-enum { CHEAP_NEIGHBOURS = 20 };
 
 static ggsd_status measure_recall(const predictor_config *config, const example *examples,
                                   size_t count, float *recall, size_t *pairs) {

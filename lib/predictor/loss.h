@@ -12,6 +12,9 @@ typedef struct {
     nn_id edges, odds, time, prior_weight, weight;
 } predictor_loss;
 
+/* This many neighbours are enough where a layout tells the edges nearly on its own. */
+enum { CHEAP_NEIGHBOURS = 20 };
+
 /* Sets the config's blur and neighbours so that nearly all of the examples' edges are candidates,
  * and `recall` to that share. */
 ggsd_status predictor_calibrate(predictor_config *config, const example *examples, size_t count,

@@ -113,8 +113,21 @@ static void impossible_options_are_refused(void **state) {
     ggsd_graph_set_free(empty);
 }
 
+static void only_clumped_layouts_are_tilted(void **state) {
+    (void)state;
+    const char *const families[] = {"planar", "sbm"};
+    for (size_t f = 0; f < COUNT_OF(families); f++) {
+        ggsd_graph_set *graphs = generated(families[f], 1, 0);
+        ggsd_model *model = trained(graphs, training_for(1));
+        assert_int_equal(model->denoiser.tilted, f && PRESET == GGSD_PRESET_DEFAULT);
+        ggsd_model_free(model);
+        ggsd_graph_set_free(graphs);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_clumped_layouts_are_tilted),
         cmocka_unit_test(each_awkward_graph_trains_and_samples_alone),
         SCRATCH_TEST(a_resumed_run_repeats_an_unbroken_one),
         cmocka_unit_test(stopping_before_the_first_step_gives_no_model),
