@@ -93,7 +93,7 @@ class Experiments(Bench):
         table("Predictor ablation", ["eigenpairs", "decoding", *MMDS], rows)
 
     def swept(self, family, k, end):
-        return self.judge(family, self.trained(family, "default", k, end, 1))
+        return self.judge(family, self.trained(family, "default", k, end, 0.75))
 
     def sweep(self):
         runs = [(family, end) for family in ["sbm", "planar"] for end in ENDS]
@@ -126,7 +126,7 @@ def main():
     arguments.add_argument("--models", type=Path, default=ROOT / "build-experiments")
     arguments.add_argument("--scale", type=float, default=1, help="multiplies each training time")
     lab = Experiments(arguments.parse_args())
-    shapes = [(8, "smallest", 25), ("full", "smallest", 3), (8, "largest", 3)]
+    shapes = [(8, "smallest", 25), ("full", "smallest", 2.5), (8, "largest", 2.5)]
     published, full, largest = lab.each(
         lambda shape: lab.trained("community", "paper", *shape), shapes
     )
