@@ -88,11 +88,10 @@ ggsd_status calibrate_model(ggsd_model *model, const corpus *train) {
         examples[count] = corpus_example(train, train->key, count, false);
         nodes += examples[count].spectrum.nodes;
     }
-    TRY(predictor_calibrate(&model->predictor, examples, count, &model->edge_recall));
-    /* Nodes with many near neighbours lie in clumps, whose sizes need the tilt. It would make a
-     * layout of evenly spread nodes too regular. */
-    if (model->predictor.neighbours > CHEAP_NEIGHBOURS &&
-        tilt_applies((int)model->denoiser.sizes.largest, (int)model->denoiser.k)) {
+    bool clumped = false;
+    TRY(predictor_calibrate(&model->predictor, examples, count, &model->edge_recall, &clumped));
+    /* The sizes of clumps need the tilt. It would make an even layout too regular. */
+    if (clumped && tilt_applies((int)model->denoiser.sizes.largest, (int)model->denoiser.k)) {
         model->reverse.tilt = -3.0F;
         model->reverse.temperature = 0.6F;
     }

@@ -6,9 +6,12 @@
 #include "predictor/scene.h"
 
 #define PRIOR_WEIGHT 0.1F
+#define NEAR_NEIGHBOURS 20
 #define WANTED_RECALL 0.999
-/* Where near pairs are not enough, the rare long edges are those that hold a graph together. */
-#define WIDE_RECALL 0.9999
+/* Near neighbours hold about 99.9% of the edges in an even layout, and far fewer in clumps. */
+#define EVEN_RECALL 0.99
+/* The rare long edges between clumps are those that hold a graph together. */
+#define CLUMPED_RECALL 0.9999
 
 static ggsd_status measure_recall(const predictor_config *config, const example *examples,
                                   size_t count, float *recall, size_t *pairs) {
@@ -33,20 +36,23 @@ static ggsd_status measure_recall(const predictor_config *config, const example 
  * bear. If they can't bear the least, it adds neighbours until that is enough or no longer adds
  * pairs. */
 ggsd_status predictor_calibrate(predictor_config *config, const example *examples, size_t count,
-                                float *recall) {
+                                float *recall, bool *clumped) {
     static const float blurs[] = {0.8F, 0.57F, 0.4F};
-    config->neighbours = CHEAP_NEIGHBOURS;
-    for (size_t attempt = 0, pairs = 0, earlier_pairs = 0;; attempt++, earlier_pairs = pairs) {
-        const bool widening = attempt >= COUNT_OF(blurs);
-        if (widening)
-            config->neighbours += config->neighbours / 8;
-        else
-            config->blur = blurs[attempt];
+    size_t pairs = 0;
+    config->neighbours = NEAR_NEIGHBOURS;
+    *recall = 0.0F;
+    for (size_t b = 0; b < COUNT_OF(blurs) && *recall < WANTED_RECALL; b++) {
+        config->blur = blurs[b];
         TRY(measure_recall(config, examples, count, recall, &pairs));
-        if (*recall >= (widening ? WIDE_RECALL : WANTED_RECALL) ||
-            (widening && pairs == earlier_pairs))
-            return GGSD_OK;
     }
+    *clumped = *recall < EVEN_RECALL;
+    const double wanted = *clumped ? CLUMPED_RECALL : WANTED_RECALL;
+    for (size_t earlier_pairs = 0; *recall < wanted && pairs != earlier_pairs;) {
+        earlier_pairs = pairs;
+        config->neighbours += config->neighbours / 8;
+        TRY(measure_recall(config, examples, count, recall, &pairs));
+    }
+    return GGSD_OK;
 }
 
 /* With chance t each pair is drawn again from the prior, so the mistakes to mend are plausible

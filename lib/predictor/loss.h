@@ -12,13 +12,11 @@ typedef struct {
     nn_id edges, odds, time, prior_weight, weight;
 } predictor_loss;
 
-/* This many neighbours are enough where a layout tells the edges nearly on its own. */
-enum { CHEAP_NEIGHBOURS = 20 };
-
 /* Sets the config's blur and neighbours so that nearly all of the examples' edges are candidates,
- * and `recall` to that share. */
+ * and `recall` to that share. `clumped` says that nodes have too many near neighbours for a layout
+ * to tell its edges. */
 ggsd_status predictor_calibrate(predictor_config *config, const example *examples, size_t count,
-                                float *recall);
+                                float *recall, bool *clumped);
 
 /* `config` must outlive the loss. Clear base.program afterwards, even after a failure. */
 ggsd_status predictor_loss_init(predictor_loss *loss, const predictor_config *config);
