@@ -60,5 +60,6 @@ def test_its_examples_run_and_its_links_lead_somewhere(page, files):
         start = "void f(ggsd_sampler *sampler, ggsd_graph_set *graphs) {"
         program = f"#include <ggsd.h>\n#include <stdio.h>\n{start}\n{body}}}"
         run("cc", "-fsyntax-only", "-Werror", f"-I{SOURCE}/include", "-xc", "-", input=program)
-    targets = re.findall(r"\]\((?!http)([^)#]+)[^)]*\)", page.read_text())
+    prose = re.sub(r"`[^`\n]*`", "", page.read_text())
+    targets = re.findall(r"\]\((?!http)([^)#]+)[^)]*\)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
