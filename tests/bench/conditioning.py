@@ -53,10 +53,11 @@ def main():
         donors.write_bytes(b"".join(nx.to_graph6_bytes(g, header=False) for g in graphs))
         own = np.mean([communities(graph)[1] == blocks for graph in graphs])
         right = np.mean([count == blocks for _, count in like_donors("--eigenvalues")])
-        found = (labels for labels, _ in like_donors("--eigenvectors", 3))
-        index = np.mean(list(map(adjusted_rand_index, found, truths)))
         show(f"{blocks} blocks: found, given eigenvalues", f"{right:.0%} (in donors: {own:.0%})")
-        show(f"{blocks} blocks: Rand index, given 3 eigenvectors", f"{index:.3f}")
+        for given in range(3, max(4, blocks)):
+            found = (labels for labels, _ in like_donors("--eigenvectors", given))
+            index = np.mean(list(map(adjusted_rand_index, found, truths)))
+            show(f"{blocks} blocks: Rand index, given {given} eigenvectors", f"{index:.3f}")
 
 
 if __name__ == "__main__":
