@@ -34,14 +34,16 @@ static ggsd_status measure_recall(const predictor_config *config, const example 
 
 /* More blur hides more of the denoiser's errors, so this takes as much as a few neighbours can
  * bear. If they can't bear the least, it adds neighbours until that is enough or no longer adds
- * pairs. */
+ * pairs. Generated node attributes can contradict the layout, and a predictor that sees the layout
+ * too well follows it and ignores them, so with those it tries more blur first. */
 ggsd_status predictor_calibrate(predictor_config *config, const example *examples, size_t count,
                                 float *recall, bool *clumped) {
-    static const float blurs[] = {0.8F, 0.57F, 0.4F};
+    static const float blurs[] = {2.0F, 1.26F, 0.8F, 0.57F, 0.4F};
+    const size_t first = config->attributes.traits ? 0 : 2;
     size_t pairs = 0;
     config->neighbours = NEAR_NEIGHBOURS;
     *recall = 0.0F;
-    for (size_t b = 0; b < COUNT_OF(blurs) && *recall < WANTED_RECALL; b++) {
+    for (size_t b = first; b < COUNT_OF(blurs) && *recall < WANTED_RECALL; b++) {
         config->blur = blurs[b];
         TRY(measure_recall(config, examples, count, recall, &pairs));
     }

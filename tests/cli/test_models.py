@@ -225,6 +225,14 @@ def test_molecules_are_completed_and_asked_for_by_property():
     refused(*words, "-o", "new.smi", "--property", "mass", status=2, saying="--property takes")
 
 
+@pytest.mark.parametrize(("words", "blur"), [([], 2), (["--drop", "labels"], 0.8)])
+def test_node_labels_get_a_layout_too_blurred_to_overrule_them(words, blur):
+    Path("data.smi").write_text("CCO\nCC=O\nC1CC1N\n")
+    ggsd("train", "data.smi", "-o", "model.h5", "--steps", 2, *words)
+    facts = json.loads(ggsd("info", "model.h5", "--json").stdout)
+    assert facts["predictor"]["blur"] == pytest.approx(blur)
+
+
 def test_the_paper_preset(model):
     shape = ["--width", 48, "--depth", 1, "--predictor-width", 64, "--predictor-depth", 2]
     ggsd(*TRAIN, "--steps", 2, "--preset", "paper", *shape)
