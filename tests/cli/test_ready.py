@@ -1,8 +1,10 @@
 """The ready models load by name, and give graphs of their families with no help from the rules."""
 
 import json
+from pathlib import Path
 
 import pytest
+from rdkit import Chem
 from support import SOURCE, ggsd
 
 LEAST_VALID = {"planar": 0.75, "tree": 0.75, "sbm": 0.5, "community": None}
@@ -10,7 +12,7 @@ LEAST_VALID = {"planar": 0.75, "tree": 0.75, "sbm": 0.5, "community": None}
 
 def test_every_ready_model_is_small_and_tested():
     models = list((SOURCE / "examples/models").glob("*.h5"))
-    assert {model.stem for model in models} == set(LEAST_VALID)
+    assert {model.stem for model in models} == {*LEAST_VALID, "qm9"}
     assert max(model.stat().st_size for model in models) < 3e6
 
 
@@ -22,3 +24,12 @@ def test_a_ready_model_gives_its_family(family, least):
     scores = json.loads(ggsd("score", "new.g6", "real.g6", "--json", *judged).stdout)
     assert scores["degree"] < 0.06
     assert not least or scores["valid"] >= least
+
+
+def test_the_qm9_model_gives_small_molecules_that_rdkit_accepts():
+    ggsd("sample", "qm9", "-n", 50, "-o", "new.smi", "--unconstrained")
+    molecules = map(Chem.MolFromSmiles, Path("new.smi").read_text().split())
+    valid = [each for each in molecules if each and len(Chem.GetMolFrags(each)) == 1]
+    assert len({Chem.MolToSmiles(each) for each in valid}) >= 46
+    assert max(each.GetNumAtoms() for each in valid) == 9
+    assert {atom.GetSymbol() for each in valid for atom in each.GetAtoms()} <= set("CNOF")
