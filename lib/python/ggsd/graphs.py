@@ -213,7 +213,7 @@ class Graphs(Sequence[Graph]):
         return [graph.to_rdkit() for graph in self]
 
     def to_bytes(self, format: str | None = None, *, drop: Names = ()) -> bytes:
-        """What `write` would put in a file. By default graph6, or GraphML to keep attributes."""
+        """What `write` would put in a file. By default, the plainest format that holds it all."""
         job = Job()
         options = _file_options(job, format, drop=drop)
 
