@@ -32,6 +32,19 @@ static inline bool graph_is_plain(const ggsd_graph *graph) {
     return graph->attributes == &GRAPH_NO_ATTRIBUTES;
 }
 
+/* Each gives NULL if there is none. */
+static inline const char *label_of(ggsd_labels labels, size_t item) {
+    return labels.codes ? labels.names[labels.codes[item]] : NULL;
+}
+
+static inline const char *node_label_of(const ggsd_graph *graph, size_t node) {
+    return label_of(graph->attributes->node_labels, node);
+}
+
+static inline const char *node_name_of(const ggsd_graph *graph, size_t node) {
+    return graph->attributes->node_names ? graph->attributes->node_names[node] : NULL;
+}
+
 /* Where `other` stands in `neighbours` among those of `node`, or GRAPH_NO_EDGE. O(log degree). */
 #define GRAPH_NO_EDGE UINT32_MAX
 uint32_t graph_find_edge(const ggsd_graph *graph, uint32_t node, uint32_t other);

@@ -4,6 +4,7 @@
 #include "chemistry/rings.h"
 #include "core/dictionary.h"
 #include "core/memory.h"
+#include "core/sort.h"
 
 #include <math.h>
 #include <string.h>
@@ -128,16 +129,11 @@ static ggsd_status gather_properties(tally *sums, const ggsd_graph *graph) {
     return gather_numbers(sums, graph->attributes->properties, 1);
 }
 
-static int compare_numbers(const void *first, const void *second) {
-    const double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 /* Also scales them to at most 1, so that no sum overflows. */
 static void sort_numbers(bin *pair) {
     double largest = 0;
     for (bin *side = pair; side < pair + SIDES; side++) {
-        qsort(side->values, side->count, sizeof *side->values, compare_numbers);
+        sort_doubles(side->values, side->count);
         largest = fmax(largest, fmax(-side->values[0], side->values[side->count - 1]));
     }
     for (bin *side = pair; largest && side < pair + SIDES; side++)

@@ -1,20 +1,16 @@
 #include "model/scale.h"
 
+#include "core/sort.h"
+
 #include <float.h>
 #include <math.h>
-#include <stdlib.h>
 
 /* The outer knots' distance from 0. */
 #define REACH 3.2
 #define SPACING (2 * REACH / (SCALE_KNOTS - 1))
 
-static int ascending(const void *first, const void *second) {
-    const double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 void scale_fit(scale *s, double *values, size_t count) {
-    qsort(values, count, sizeof *values, ascending);
+    sort_doubles(values, count);
     s->step = 1;
     for (size_t i = 0; i < count; i++)
         s->step *= values[i] == round(values[i]);

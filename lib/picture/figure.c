@@ -39,16 +39,10 @@ static void draw_edges(const figure *work) {
     text_add(work->out, open_colour ? "'/></g>\n" : "</g>\n");
 }
 
-/* NULL if it has none. */
-static const char *label_of(const ggsd_graph *graph, size_t node) {
-    const ggsd_labels *labels = &graph->attributes->node_labels;
-    return labels->codes ? labels->names[labels->codes[node]] : NULL;
-}
-
 static void draw_node(const figure *work, size_t node) {
     const ggsd_attributes *attributes = work->graph->attributes;
-    const char *name = attributes->node_names ? attributes->node_names[node] : NULL;
-    const char *label = label_of(work->graph, node);
+    const char *name = node_name_of(work->graph, node);
+    const char *label = node_label_of(work->graph, node);
     text_buffer *out = work->out;
     text_add_format(out, "<circle cx='%ld' cy='%ld' r='%ld'", lround(work->at[node].x),
                     lround(work->at[node].y), lround(work->radius));
@@ -71,7 +65,7 @@ static void letter_nodes(const figure *work) {
                     "<g fill='#fff' font-size='%ld' text-anchor='middle' pointer-events='none'>",
                     lround(1.25 * work->radius));
     for (size_t node = 0; node < work->graph->nodes; node++) {
-        const char *label = label_of(work->graph, node);
+        const char *label = node_label_of(work->graph, node);
         if (!label || strlen(label) > 2)
             continue;
         text_add_format(work->out, "<text x='%ld' y='%ld'>", lround(work->at[node].x),

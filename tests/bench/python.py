@@ -4,24 +4,19 @@ It needs NumPy and tqdm. Times are CPU seconds of whole processes, the least of 
 """
 
 import os
-import resource
 import subprocess
 import sys
 import tempfile
 
-from support import ROOT, parser, show
+from support import ROOT, children_cpu_seconds, parser, show
 
 SCRIPT = "import ggsd; ggsd.write(ggsd.load('planar').sample({}, seed=0, progress=True), 'py.g6')"
 
 
 def cpu_seconds(words, directory):
-    def spent():
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
-    before = spent()
+    before = children_cpu_seconds()
     subprocess.run(words, cwd=directory, check=True, stderr=subprocess.DEVNULL)
-    return spent() - before
+    return children_cpu_seconds() - before
 
 
 def main():

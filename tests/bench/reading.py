@@ -4,11 +4,10 @@ Both sides get CPU seconds. Ours are the whole process's, and networkx's only th
 """
 
 import json
-import resource
 import sys
 
 import numpy as np
-from support import Bench, parser, run, show
+from support import Bench, children_cpu_seconds, parser, run, show
 
 NETWORKX = {
     "numbers.txt": "nx.read_edgelist(path, data=False)",
@@ -42,11 +41,9 @@ def write_edge_lists(folder, nodes, edges):
 
 
 def time_ggsd(bench, path):
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    before = children_cpu_seconds()
     done = bench.ggsd("info", path, "--json")
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    return seconds, done.json()["edges"], done.megabytes
+    return children_cpu_seconds() - before, done.json()["edges"], done.megabytes
 
 
 def main():

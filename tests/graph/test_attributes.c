@@ -4,10 +4,6 @@
 
 static const char *const NAMES[] = {"zinc", "été", "", "b", "zinc", "a", "never used"};
 
-static const char *label_of(ggsd_labels labels, size_t index) {
-    return labels.names[labels.codes[index]];
-}
-
 static void expect_normal(ggsd_labels labels, size_t count) {
     unsigned used = 0;
     for (size_t i = 0; i < count; i++)

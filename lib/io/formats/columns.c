@@ -1,14 +1,10 @@
 #include "io/formats/columns.h"
 
 #include "core/memory.h"
+#include "io/formats/walk.h"
 
 #include <math.h>
 #include <string.h>
-
-static ggsd_numbers numbers_of(const ggsd_graph *graph, bool of_nodes, size_t *rows) {
-    *rows = of_nodes ? graph->nodes : 1;
-    return of_nodes ? graph->attributes->node_features : graph->attributes->properties;
-}
 
 /* The graph with the most columns sets their order, which the first might give with gaps. */
 static ggsd_status name_widest(number_columns *columns, const ggsd_graph_set *set, bool of_nodes) {

@@ -118,7 +118,7 @@ static ggsd_status add_graph(builder *state) {
     TRY(gather_texts(state, ON_GRAPH, ROLE_LABEL, &category));
     TRY(gather_numbers(state, ON_NODE, &all.node_features));
     TRY(gather_numbers(state, ON_GRAPH, &all.properties));
-    all.class_name = category.codes ? category.names[category.codes[0]] : NULL;
+    all.class_name = label_of(category, 0);
     const size_t edges = item_count(state, ON_EDGE);
     return reader_add(whole->reader, item_count(state, ON_NODE),
                       edges ? whole->edges.ends + 2 * first_item(state, ON_EDGE) : NULL, edges,

@@ -39,13 +39,13 @@ static size_t count_of(const ggsd_graph *graph, unit rows) {
 }
 
 /* NULL if the graph lacks this part. */
-static const char *text_at(const ggsd_attributes *has, int kind, size_t row) {
+static const char *text_at(const ggsd_graph *graph, int kind, size_t row) {
+    const ggsd_attributes *has = graph->attributes;
     if (kind == CLASSES)
         return has->class_name;
     if (kind == NODE_NAMES)
-        return has->node_names ? has->node_names[row] : NULL;
-    const ggsd_labels *labels = kind == NODE_LABELS ? &has->node_labels : &has->edge_labels;
-    return labels->codes ? labels->names[labels->codes[row]] : NULL;
+        return node_name_of(graph, row);
+    return label_of(kind == NODE_LABELS ? has->node_labels : has->edge_labels, row);
 }
 
 static ggsd_status put_coded(store *file, const ggsd_graph_set *set, int kind, dictionary *names,
@@ -53,7 +53,7 @@ static ggsd_status put_coded(store *file, const ggsd_graph_set *set, int kind, d
     size_t count = 0;
     for (size_t i = 0; i < set->count; i++)
         for (size_t row = 0; row < count_of(set->graphs[i], TEXTS[kind].rows); row++, count++) {
-            const char *text = text_at(set->graphs[i]->attributes, kind, row);
+            const char *text = text_at(set->graphs[i], kind, row);
             codes[count] = NO_CODE;
             if (text)
                 TRY(dictionary_add(names, text, strlen(text), &codes[count]));
@@ -279,8 +279,7 @@ static ggsd_status take_graph(loaded_set *set, size_t index, graph_reader *reade
     ggsd_attributes all = GRAPH_NO_ATTRIBUTES;
     all.node_labels = labels[NODE_LABELS];
     all.edge_labels = labels[EDGE_LABELS];
-    if (labels[CLASSES].codes)
-        all.class_name = labels[CLASSES].names[labels[CLASSES].codes[0]];
+    all.class_name = label_of(labels[CLASSES], 0);
     TRY(spell_out(&set->texts[NODE_NAMES], labels[NODE_NAMES], own.count[NODES], &all.node_names));
     ggsd_numbers *numbers[NUMBER_PARTS] = {&all.node_features, &all.properties};
     for (int kind = 0; kind < NUMBER_PARTS; kind++)

@@ -215,13 +215,9 @@ static ggsd_status count_numbers(table_reader *job) {
 static ggsd_status check_asked_for(const table_row *header, const char *list) {
     for (span names = span_of(list ? list : ""); span_length(names);) {
         const span name = span_take_until(&names, ',');
-        text_buffer alone = {0};
-        text_add_span(&alone, name);
-        text_add_char(&alone, '\0');
-        const bool found =
-            alone.status == GGSD_OK && table_column(header, alone.bytes) != TABLE_NO_COLUMN;
-        free(alone.bytes);
-        TRY(alone.status);
+        bool found = false;
+        for (size_t i = 0; i < header->count && span_length(name); i++)
+            found |= span_same_name(header->cells[i], name);
         if (!found)
             return FAIL(GGSD_ERROR_ARGUMENT, "line %zu: the header has no column '%.*s'",
                         header->line, SPAN_SHOWN(name));

@@ -269,7 +269,7 @@ static ggsd_status add_graph(const data_set *data, size_t graph) {
     ggsd_attributes all = GRAPH_NO_ATTRIBUTES;
     all.node_labels = labels_from(&data->node_labels, data->node_labels.codes.items, node);
     all.edge_labels = labels_from(&data->edge_labels, data->groups.labels, edge);
-    all.class_name = category.codes ? category.names[*category.codes] : NULL;
+    all.class_name = label_of(category, 0);
     all.node_features = numbers_from(&data->features, node);
     all.properties = numbers_from(&data->properties, graph);
     const uint64_t repeated = reader->repeated;

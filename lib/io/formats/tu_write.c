@@ -112,10 +112,6 @@ static ggsd_status put_labels(writer *state, const char *part, uint32_t content)
                         : GGSD_OK;
 }
 
-static ggsd_numbers numbers_of(const ggsd_graph *graph, bool of_nodes) {
-    return of_nodes ? graph->attributes->node_features : graph->attributes->properties;
-}
-
 static bool same_names(ggsd_numbers first, ggsd_numbers second) {
     for (size_t i = 0; i < first.count && first.count == second.count; i++)
         if (strcmp(first.names[i], second.names[i]) != 0)
@@ -124,13 +120,13 @@ static bool same_names(ggsd_numbers first, ggsd_numbers second) {
 }
 
 static ggsd_status put_numbers(writer *state, const char *part, bool of_nodes) {
-    const ggsd_numbers first = numbers_of(state->set->graphs[0], of_nodes);
+    size_t rows = 0;
+    const ggsd_numbers first = numbers_of(state->set->graphs[0], of_nodes, &rows);
     for (size_t i = 0; i < state->set->count; i++) {
-        const ggsd_graph *graph = state->set->graphs[i];
-        const ggsd_numbers numbers = numbers_of(graph, of_nodes);
+        const ggsd_numbers numbers = numbers_of(state->set->graphs[i], of_nodes, &rows);
         if (!same_names(numbers, first))
             return refuse_mixed(of_nodes ? "node features" : "properties");
-        for (size_t j = 0; j < (of_nodes ? graph->nodes : 1) * numbers.count; j++) {
+        for (size_t j = 0; j < rows * numbers.count; j++) {
             text_add_number(&state->text, numbers.values[j]);
             text_add(&state->text, (j + 1) % numbers.count ? ", " : "\n");
         }

@@ -27,14 +27,10 @@ static inline bool walk_on(edge_walk *edge) {
     return false;
 }
 
-/* NULL if there is none. */
-static inline const char *node_label_of(const ggsd_graph *graph, size_t node) {
-    const ggsd_labels *labels = &graph->attributes->node_labels;
-    return labels->codes ? labels->names[labels->codes[node]] : NULL;
-}
-
-static inline const char *node_name_of(const ggsd_graph *graph, size_t node) {
-    return graph->attributes->node_names ? graph->attributes->node_names[node] : NULL;
+/* The node features, with a row for each node, if `of_nodes`; or else the one row of properties. */
+static inline ggsd_numbers numbers_of(const ggsd_graph *graph, bool of_nodes, size_t *rows) {
+    *rows = of_nodes ? graph->nodes : 1;
+    return of_nodes ? graph->attributes->node_features : graph->attributes->properties;
 }
 
 /* The features of one node. */
