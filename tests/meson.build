@@ -18,3 +18,6 @@ add_test_setup(
 foreach area : ['graph', 'metrics', 'picture', 'store', 'ops', 'cuda', 'model', 'cli', 'fuzz', 'python']
   subdir(area)
 endforeach
+subdir('safety')
+subdir('jobs')
+subdir('streaming')
