@@ -11,13 +11,14 @@
 
 typedef struct {
     uint64_t fingerprint, steps, work[NETWORKS];
-    double seconds;
+    double seconds, encoding_seconds;
 } run_record;
 
 static const stored_field run_fields[] = {
     {"fingerprint", STORE_U64, offsetof(run_record, fingerprint), 0, (double)UINT64_MAX},
     {"budget_steps", STORE_U64, offsetof(run_record, steps), 0, (double)UINT64_MAX},
     {"budget_seconds", STORE_F64, offsetof(run_record, seconds), 0, 1e12},
+    {"encoding_seconds", STORE_F64, offsetof(run_record, encoding_seconds), 0, 1e18},
     {"denoiser/work", STORE_U64, offsetof(run_record, work[DENOISER]), 0, (double)UINT64_MAX},
     {"predictor/work", STORE_U64, offsetof(run_record, work[PREDICTOR]), 0, (double)UINT64_MAX},
 };
@@ -86,8 +87,10 @@ static ggsd_status archive_optimiser(archive a, trainer *t, network_id network) 
 }
 
 static ggsd_status put_checkpoint(archive a, trainer *t) {
-    run_record run = {
-        .fingerprint = t->fingerprint, .steps = t->options.steps, .seconds = t->options.seconds};
+    run_record run = {.fingerprint = t->fingerprint,
+                      .steps = t->options.steps,
+                      .seconds = t->options.seconds,
+                      .encoding_seconds = t->encoding_seconds};
     for (network_id n = 0; n < NETWORKS; n++) {
         run.work[n] = t->learners[n].work;
         TRY(learner_publish_unvalidated(&t->learners[n]));
@@ -142,6 +145,7 @@ ggsd_status checkpoint_open(trainer *t) {
         t->options.steps = run.steps;
         t->options.seconds = run.seconds;
     }
+    t->encoding_seconds = run.encoding_seconds;
     TRY(archive_model(resumed_archive(t), t->model));
     return check_shape(&t->options, t->model);
 }

@@ -7,12 +7,14 @@
 enum { FEWEST_TO_SPLIT = 10, HELD_OUT_ONE_IN = 10, MOST_HELD_OUT = 1000 };
 
 enum { TRAINING_VARIANTS = 64, HELD_OUT_VARIANTS = 8 };
+/* More variants than make up either of these would add little. */
+enum { ENOUGH_SPECTRA = 1 << 17, ENOUGH_NUMBERS = 1 << 26 };
 
 /* The spread of the logarithms of the random edge weights. A graph's first variant has none. */
 #define MOST_JITTER 0.35
 
 /* Encoding costs about nodes^3; these are a second's work and a twentieth of one. */
-#define ENCODING_BUDGET 4e9
+#define ENCODING_SECOND 4e9
 #define ENCODING_SLICE 2e8
 
 static double encoding_cost(const ggsd_graph *graph) {
@@ -100,20 +102,29 @@ static ggsd_status encode_attributes(corpus *c, const codebook *book) {
 }
 
 static ggsd_status corpus_init(corpus *c, const ggsd_graph *const *graphs, size_t count,
-                               const ggsd_model *model, size_t most_variants, uint64_t key) {
+                               const ggsd_model *model, size_t most_variants, double seconds,
+                               uint64_t key) {
     const spectrum_form form = form_of(model);
     *c = (corpus){
         .graphs = NEW(const ggsd_graph *, count), .form = form, .count = count, .key = key};
     if (!c->graphs)
         return FAIL_MEMORY();
-    double cost = 0;
+    double cost = 0, squares = 0;
+    c->sizes.equal = true;
     for (size_t g = 0; g < count; g++) {
+        const size_t nodes = MAX(graphs[g]->nodes, 1);
         c->graphs[g] = graphs[g];
-        c->nodes += MAX(graphs[g]->nodes, 1);
+        c->nodes += nodes;
+        c->sizes.equal &= graphs[g]->nodes == graphs[0]->nodes;
+        squares += (double)nodes * (double)nodes;
         cost += encoding_cost(graphs[g]);
     }
-    c->variants =
-        form.canonical ? 1 : (size_t)fmax(fmin(ENCODING_BUDGET / cost, (double)most_variants), 1);
+    c->sizes.mean = (double)c->nodes / (double)count;
+    c->sizes.typical = squares / (double)c->nodes;
+    const size_t enough =
+        MIN(MIN(ENOUGH_SPECTRA / count, ENOUGH_NUMBERS / (c->nodes * form.k)), most_variants);
+    const double affordable = fmax(seconds, 1) * ENCODING_SECOND / cost;
+    c->variants = form.canonical ? 1 : (size_t)fmax(fmin(affordable, (double)enough), 1);
     c->spectra = NEW(spectrum, c->variants * count);
     c->numbers = NEW(float, c->variants *(c->nodes + count) * form.k);
     if (!c->spectra || !c->numbers)
@@ -125,7 +136,7 @@ static ggsd_status corpus_init(corpus *c, const ggsd_graph *const *graphs, size_
 }
 
 ggsd_status corpus_split(const ggsd_graph_set *graphs, const ggsd_graph_set *validation,
-                         const ggsd_model *model, corpus *train, corpus *held_out) {
+                         const ggsd_model *model, double seconds, corpus *train, corpus *held_out) {
     const size_t count = graphs->count;
     const ggsd_graph **order = NEW(const ggsd_graph *, count);
     if (!order)
@@ -142,10 +153,10 @@ ggsd_status corpus_split(const ggsd_graph_set *graphs, const ggsd_graph_set *val
         validation ? (const ggsd_graph *const *)validation->graphs : order;
     const size_t checked_count = validation ? validation->count : spared ? spared : count;
     ggsd_status status = corpus_init(train, order + spared, count - spared, model,
-                                     TRAINING_VARIANTS, random_bits64(&random));
+                                     TRAINING_VARIANTS, seconds, random_bits64(&random));
     if (status == GGSD_OK)
         status = corpus_init(held_out, checked, checked_count, model, HELD_OUT_VARIANTS,
-                             random_bits64(&random));
+                             seconds / HELD_OUT_ONE_IN, random_bits64(&random));
     free((void *)order);
     return status;
 }

@@ -3,13 +3,8 @@
 #include "core/memory.h"
 #include "core/random.h"
 
-enum {
-    WARM_UP_STEPS = 30,
-    LARGEST_BATCH = 256,
-    CHECK_ONE_IN = 12,
-    PATIENT_CHECKS = 4,
-    STALLED_PRICE = 6
-};
+enum { WARM_UP_STEPS = 30, ROUND_STEPS = 32, STALLED_PRICE = 6 };
+enum { CHECK_ONE_IN = 12, SHORTEST_INTERVAL = 100, PATIENT_CHECKS = 4 };
 
 /* The rate falls to zero over this last share of the run. */
 #define COOL_DOWN 0.625
@@ -17,20 +12,28 @@ enum {
 /* An adversarial loss starts at this share of the run. */
 #define CONTEST_START 0.75
 
+static void choose_batches(learner *l, const corpus_sizes *sizes, const nn_device *device) {
+    const size_t usual = l->recipe.batch_nodes;
+    /* A device that wants large batches gets up to eight times the usual one. */
+    const size_t nodes = MIN(MAX(usual, device->batch_rows), 8 * usual);
+    l->batch = batch_size(sizes, nodes, device->lanes);
+    /* Graphs that overfill a step bring the checks closer. */
+    const double overfill = fmax(2 * sizes->typical / (double)nodes, 1);
+    l->check_interval =
+        MAX((uint64_t)((double)l->recipe.check_interval / overfill), SHORTEST_INTERVAL);
+    l->check_examples = batch_size(sizes, nodes, 1) * l->check_interval / CHECK_ONE_IN;
+}
+
 ggsd_status learner_init(learner *l, const objective *goal, learner_recipe recipe,
                          const corpus *train, nn_device *device, uint64_t key,
                          trained_network *result) {
     *l = (learner){.objective = goal, .recipe = recipe, .result = result, .key = key};
-    const size_t lanes = device->lanes, typical = train->nodes / train->count;
-    /* A device that wants large batches gets up to eight times the usual one. */
-    const size_t nodes = MIN(MAX(recipe.batch_nodes, device->batch_rows), 8 * recipe.batch_nodes);
-    const size_t graphs = MIN(MAX(nodes / typical, 2), LARGEST_BATCH);
-    l->batch = (graphs + lanes - 1) / lanes * lanes;
-    l->check_examples = graphs * recipe.check_interval / CHECK_ONE_IN;
-    l->lanes = NEW(learner_lane, lanes);
-    l->examples = NEW(example, MAX(l->batch, l->check_examples));
-    l->sorted = NEW(example, MAX(l->batch, l->check_examples));
-    if (!l->lanes || !l->examples || !l->sorted)
+    choose_batches(l, &train->sizes, device);
+    const size_t lanes = device->lanes, steps = train->sizes.equal ? 1 : ROUND_STEPS;
+    const bool squared = goal->program.extras.cells;
+    TRY(round_init(&l->lessons, steps, lanes, steps * l->batch, squared));
+    TRY(round_init(&l->checks, 1, lanes, l->check_examples, squared));
+    if (!(l->lanes = NEW(learner_lane, lanes)))
         return FAIL_MEMORY();
     l->lane_count = lanes;
     for (size_t lane = 0; lane < lanes; lane++)
@@ -57,33 +60,9 @@ void learner_clear(learner *l) {
     }
     nn_optimiser_clear(&l->optimiser);
     free(l->lanes);
-    free(l->examples);
-    free(l->sorted);
+    round_clear(&l->lessons);
+    round_clear(&l->checks);
     *l = (learner){0};
-}
-
-static int larger_first(const void *first, const void *second) {
-    const example *a = first, *b = second;
-    if (a->spectrum.nodes != b->spectrum.nodes)
-        return b->spectrum.nodes - a->spectrum.nodes;
-    return (a->key > b->key) - (a->key < b->key);
-}
-
-/* Deals the examples out back and forth by size. Lanes get even work in a way that timing plays no
- * part in, so gradients are always summed in the same order. */
-static void deal(learner *l, size_t count) {
-    const size_t lanes = l->lane_count;
-    qsort(l->sorted, count, sizeof(example), larger_first);
-    size_t dealt = 0;
-    for (size_t lane = 0; lane < lanes; lane++) {
-        l->lanes[lane].first = dealt;
-        for (size_t round = 0; round * lanes < count; round++) {
-            const size_t e = round * lanes + (round % 2 ? lanes - 1 - lane : lane);
-            if (e < count)
-                l->examples[dealt++] = l->sorted[e];
-        }
-        l->lanes[lane].count = dealt - l->lanes[lane].first;
-    }
 }
 
 typedef enum { VALIDATING, LEARNING, CONTESTING } pass_kind;
@@ -97,7 +76,7 @@ typedef struct {
 static ggsd_status add_example(void *context, nn_runner *runner, size_t item) {
     const pass *job = context;
     const objective *goal = job->learner->objective;
-    return goal->add(goal, runner, &job->learner->examples[job->lane->first + item]);
+    return goal->add(goal, runner, &job->lane->examples[item]);
 }
 
 static ggsd_status run_batch(void *context, nn_runner *runner, size_t first) {
@@ -128,34 +107,65 @@ static ggsd_status run_lane(void *context, size_t lane, size_t thread) {
     job.lane->loss = 0;
     job.lane->work = 0;
     if (job.kind == CONTESTING)
-        TRY(forge_spectra(&job.lane->forger, job.learner->denoiser,
-                          job.learner->examples + job.lane->first, job.lane->count));
+        TRY(forge_spectra(&job.lane->forger, job.learner->denoiser, job.lane->examples,
+                          job.lane->count));
     return nn_runner_sweep(&job.lane->runner, job.lane->count, add_example, run_batch, &job);
 }
 
-/* Learning draws fresh examples at each step; validation always sees the same ones. */
-static ggsd_status run_examples(learner *l, thread_pool *pool, const corpus *source,
-                                pass_kind kind) {
-    const bool learning = kind != VALIDATING;
-    const size_t count = learning ? l->batch : l->check_examples;
-    const uint64_t key = learning ? random_key(l->key, RANDOM_TRAINING, l->result->total_steps)
-                                  : random_key(l->key, RANDOM_VALIDATION, 0);
-    for (size_t e = 0; e < count; e++) {
-        l->sorted[e] = corpus_example(source, key, e, !learning);
-        l->sorted[e].weight = 1.0F / (float)count;
-        l->sorted[e].contested = kind == CONTESTING;
-        if (kind == CONTESTING && e % 2)
-            l->sorted[e].graph = NULL;
+static ggsd_status run_step(learner *l, thread_pool *pool, const batch_round *round, size_t step,
+                            pass_kind kind) {
+    for (size_t lane = 0; lane < l->lane_count; lane++) {
+        const lane_load load = round->loads[step * l->lane_count + lane];
+        l->lanes[lane].examples = round->examples + load.first;
+        l->lanes[lane].count = load.count;
+        l->result->total_examples += kind == VALIDATING ? 0 : load.count;
     }
-    deal(l, count);
     return pool_run(pool, l->lane_count, run_lane, &(pass){l, kind, NULL});
+}
+
+static void draw_lessons(learner *l, const corpus *train, uint64_t round, bool contesting) {
+    const uint64_t key = random_key(l->key, RANDOM_TRAINING, round);
+    const size_t count = l->lessons.steps * l->batch;
+    for (size_t e = 0; e < count; e++) {
+        example *drawn = &l->lessons.drawn[e];
+        *drawn = corpus_example(train, key, e, false);
+        drawn->weight = 1.0F / (float)l->batch;
+        drawn->contested = contesting;
+        if (contesting && e % 2)
+            drawn->graph = NULL;
+    }
+    round_pack(&l->lessons, count, key);
+}
+
+static ggsd_status run_lessons(learner *l, thread_pool *pool, const corpus *train,
+                               bool contesting) {
+    const uint64_t step = l->result->total_steps, round = step / l->lessons.steps;
+    if (l->rounds_drawn != round + 1 || contesting)
+        draw_lessons(l, train, round, contesting);
+    l->rounds_drawn = round + 1;
+    return run_step(l, pool, &l->lessons, step % l->lessons.steps,
+                    contesting ? CONTESTING : LEARNING);
+}
+
+/* Every check sees the same examples. A run too short to have had one gets a part of them, in
+ * proportion to its steps. */
+static ggsd_status run_checks(learner *l, thread_pool *pool, const corpus *held_out) {
+    const uint64_t key = random_key(l->key, RANDOM_VALIDATION, 0);
+    const uint64_t steps = MIN(l->result->total_steps, l->check_interval);
+    const size_t count = MAX(l->check_examples * steps / l->check_interval, 1);
+    for (size_t e = 0; e < count; e++) {
+        l->checks.drawn[e] = corpus_example(held_out, key, e, true);
+        l->checks.drawn[e].weight = 1.0F / (float)count;
+    }
+    round_pack(&l->checks, count, key);
+    return run_step(l, pool, &l->checks, 0, VALIDATING);
 }
 
 /* A network that has stopped improving pays more for its steps, which leaves the other one the
  * time. */
 static uint64_t price_of_work(const learner *l) {
     const uint64_t stalled_for = l->result->total_steps - l->result->steps;
-    return stalled_for > MAX(PATIENT_CHECKS * l->recipe.check_interval, l->result->total_steps / 5)
+    return stalled_for > MAX(PATIENT_CHECKS * l->check_interval, l->result->total_steps / 5)
                ? STALLED_PRICE
                : 1;
 }
@@ -164,13 +174,12 @@ ggsd_status learner_step(learner *l, thread_pool *pool, const corpus *train, dou
     const bool contesting = l->denoiser && done >= CONTEST_START;
     if (contesting)
         TRY(nn_weights_pack(l->denoiser));
-    TRY(run_examples(l, pool, train, contesting ? CONTESTING : LEARNING));
+    TRY(run_lessons(l, pool, train, contesting));
     for (size_t lane = 0; lane < l->lane_count; lane++) {
         l->work += l->lanes[lane].work * (price_of_work(l) + l->recipe.surcharge);
         /* A multiplication and an addition, in one product forward and two backward. */
         l->result->operations += 6 * (double)l->lanes[lane].work;
     }
-    l->result->total_examples += l->batch;
     const uint64_t step = ++l->result->total_steps;
     const double pace = fmin(fmin((double)step / WARM_UP_STEPS, 1), (1 - done) / COOL_DOWN);
     /* The average spans the last ninth of the steps, or the last 500. */
@@ -187,7 +196,7 @@ static ggsd_status publish(learner *l) {
 
 ggsd_status learner_validate(learner *l, thread_pool *pool, const corpus *held_out) {
     TRY(nn_weights_pack(&l->optimiser.average));
-    TRY(run_examples(l, pool, held_out, VALIDATING));
+    TRY(run_checks(l, pool, held_out));
     double loss = 0;
     for (size_t lane = 0; lane < l->lane_count; lane++)
         loss += l->lanes[lane].loss;

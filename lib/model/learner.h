@@ -2,7 +2,7 @@
 #ifndef GGSD_MODEL_LEARNER_H
 #define GGSD_MODEL_LEARNER_H
 
-#include "model/corpus.h"
+#include "model/batches.h"
 #include "model/forger.h"
 #include "model/model.h"
 #include "nn/optimiser.h"
@@ -17,7 +17,8 @@ typedef struct {
 typedef struct {
     nn_runner runner;
     forger forger;
-    size_t first, count; /* its examples */
+    example *examples;
+    size_t count;
     double loss;
     uint64_t work;
 } learner_lane;
@@ -31,7 +32,8 @@ typedef struct {
     nn_optimiser optimiser;
     size_t lane_count, batch, check_examples;
     learner_lane *lanes;
-    example *examples, *sorted;
+    batch_round lessons, checks;
+    uint64_t check_interval, rounds_drawn;
     nn_weights *denoiser; /* NULL unless the objective is adversarial */
 } learner;
 

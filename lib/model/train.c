@@ -13,6 +13,9 @@
 
 #define DEFAULT_SECONDS 600.0
 #define MOST_SECONDS 1e9
+/* Encoding may take this share of the budget, on one core and with steps of about this length. */
+#define ENCODING_SHARE 0.04
+#define STEP_SECONDS 0.02
 /* Below this share of edges among the candidate pairs, samples have noticeably too few. */
 #define LOW_RECALL 0.99F
 
@@ -134,7 +137,11 @@ static ggsd_status prepare_data(trainer *t, const ggsd_graph_set *graphs) {
     t->started -= model->seconds;
     if (!t->options.steps && !t->options.seconds)
         t->options.seconds = DEFAULT_SECONDS;
-    TRY(corpus_split(graphs, t->options.validation, model, &t->train, &t->held_out));
+    if (!t->options.resume)
+        t->encoding_seconds =
+            ENCODING_SHARE * (t->options.seconds + STEP_SECONDS * (double)t->options.steps);
+    TRY(corpus_split(graphs, t->options.validation, model, t->encoding_seconds, &t->train,
+                     &t->held_out));
     TRY(encode(t, &t->train));
     TRY(encode(t, &t->held_out));
     if (!t->options.resume)
@@ -180,7 +187,7 @@ static ggsd_status take_turn(trainer *t) {
                                                                                : PREDICTOR];
     const double start = now();
     TRY(learner_step(l, t->pool, &t->train, budget_spent(t)));
-    if (l->result->total_steps % l->recipe.check_interval == 0)
+    if (l->result->total_steps % l->check_interval == 0)
         TRY(learner_validate(l, t->pool, &t->held_out));
     l->result->seconds += now() - start;
     return GGSD_OK;
@@ -202,11 +209,9 @@ static ggsd_status run(trainer *t) {
             break;
     } while (true);
 
-    /* A network that has not reached its first validation has no earlier weights to beat, and on
-     * large graphs the check would take longer than its training did. */
     for (learner *l = t->learners; l < t->learners + NETWORKS; l++)
-        TRY(isnan(l->result->loss) ? learner_publish_unvalidated(l)
-                                   : learner_validate(l, t->pool, &t->held_out));
+        TRY(l->result->total_steps ? learner_validate(l, t->pool, &t->held_out)
+                                   : learner_publish_unvalidated(l));
     budget_spent(t);
     return model_describe(t->model);
 }

@@ -14,6 +14,7 @@ typedef struct {
     nn_device *device;
     thread_pool *pool;
     corpus train, held_out;
+    double encoding_seconds; /* that they may take; a resumed run keeps the first one's */
     denoiser_loss denoiser;
     predictor_loss predictor;
     contest_loss contest; /* the paper preset's, in place of `predictor` */

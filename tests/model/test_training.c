@@ -75,6 +75,16 @@ static void a_resumed_run_repeats_an_unbroken_one(void **state) {
     ggsd_graph_set_free(others);
 }
 
+static void a_short_run_is_validated(void **state) {
+    (void)state;
+    ggsd_graph_set *graphs = generated("community", 12, 1);
+    ggsd_model *model = trained(graphs, training_for(3));
+    for (network_id n = 0; n < NETWORKS; n++)
+        assert_true(model->networks[n].loss > 0);
+    ggsd_model_free(model);
+    ggsd_graph_set_free(graphs);
+}
+
 static void stopping_before_the_first_step_gives_no_model(void **state) {
     (void)state;
     ggsd_graph_set *graphs = awkward_graphs();
@@ -130,6 +140,7 @@ int main(void) {
         cmocka_unit_test(only_clumped_layouts_are_tilted),
         cmocka_unit_test(each_awkward_graph_trains_and_samples_alone),
         SCRATCH_TEST(a_resumed_run_repeats_an_unbroken_one),
+        cmocka_unit_test(a_short_run_is_validated),
         cmocka_unit_test(stopping_before_the_first_step_gives_no_model),
         cmocka_unit_test(impossible_options_are_refused),
     };
