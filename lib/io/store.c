@@ -1,6 +1,7 @@
 #include "io/store.h"
 
 #include "core/memory.h"
+#include "core/utf8.h"
 #include "io/file.h"
 #include "io/seal.h"
 
@@ -17,7 +18,6 @@ static const size_t MOST_BYTES = MIN(1ULL << 34, SIZE_MAX / 2);
 struct store {
     hid_t file;
     hid_t group_creation, entry_creation; /* while building */
-    hid_t entry_access;
     ggsd_file_kind kind;
     uint32_t version;
     const char *bytes; /* the file that was read, which HDF5 borrows */
@@ -119,7 +119,6 @@ static void name_in_memory(const store *file, char *name) {
 static void close_file(store *file) {
     release(file->group_creation);
     release(file->entry_creation);
-    release(file->entry_access);
     release(file->file);
 }
 
@@ -308,12 +307,6 @@ static herr_t keep_image(void *image) {
     return 0;
 }
 
-static herr_t refuse_external_link(const char *parent, const char *group, const char *child,
-                                   const char *object, unsigned *flags, hid_t access, void *user) {
-    (void)parent, (void)group, (void)child, (void)object, (void)flags, (void)access, (void)user;
-    return -1;
-}
-
 static bool open_file(store *file) {
     char name[NAME_BYTES], *image = (char *)file->bytes + SEAL_BYTES; /* it is only read */
     name_in_memory(file, name);
@@ -324,9 +317,7 @@ static bool open_file(store *file) {
                                           .udata_free = keep_image,
                                           .udata = image};
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-    file->entry_access = H5Pcreate(H5P_DATASET_ACCESS);
-    if (H5Pset_elink_cb(file->entry_access, refuse_external_link, NULL) >= 0 &&
-        H5Pset_fapl_core(access, GROWTH_BYTES, false) >= 0 &&
+    if (H5Pset_fapl_core(access, GROWTH_BYTES, false) >= 0 &&
         H5Pset_file_image_callbacks(access, &borrow) >= 0 &&
         H5Pset_file_image(access, image, file->size - SEAL_BYTES) >= 0)
         file->file = H5Fopen(name, H5F_ACC_RDONLY, access);
@@ -367,10 +358,37 @@ ggsd_status store_read(const char *path, ggsd_file_kind kind, uint32_t newest, s
     return keep_if_ok(read_sealed(*file, kind, newest), file);
 }
 
+size_t store_size(const store *file) { return file->size; }
+
+/* The first link on the way to an entry that is not a hard one, or H5L_TYPE_ERROR where the way
+ * ends. Taking one step at a time keeps HDF5 from following such a link. */
+static H5L_type_t way_to(const store *file, const char *name) {
+    for (const char *end = name; *end;) {
+        char part[NAME_BYTES];
+        H5L_info_t link;
+        end = strchrnul(end + 1, '/');
+        (void)snprintf(part, sizeof part, "%.*s", (int)(end - name), name);
+        if (H5Lget_info(file->file, part, &link, H5P_DEFAULT) < 0)
+            return H5L_TYPE_ERROR;
+        if (link.type != H5L_TYPE_HARD)
+            return link.type;
+    }
+    return H5L_TYPE_HARD;
+}
+
 bool store_has(store *file, const char *name) {
     bool found = false;
-    WITH_HDF5(found = H5Lexists(file->file, name, file->entry_access) > 0);
+    WITH_HDF5(found = way_to(file, name) != H5L_TYPE_ERROR);
     return found;
+}
+
+/* Release `entry` whatever the result. */
+static ggsd_status open_entry(const store *file, const char *name, hid_t *entry) {
+    const H5L_type_t way = way_to(file, name);
+    if (way != H5L_TYPE_HARD && way != H5L_TYPE_ERROR)
+        return FAIL_ENTRY(file, name, "lies behind a link, which is not followed");
+    *entry = way == H5L_TYPE_HARD ? H5Dopen2(file->file, name, H5P_DEFAULT) : H5I_INVALID_HID;
+    return *entry > 0 ? GGSD_OK : FAIL_ENTRY(file, name, "is missing");
 }
 
 /* Any other layout could make HDF5 open another file or load a filter. */
@@ -384,8 +402,6 @@ static bool is_plain(hid_t entry) {
 
 static ggsd_status read_shape(const store *file, const char *name, hid_t entry,
                               store_shape *shape) {
-    if (entry < 0)
-        return FAIL_ENTRY(file, name, "is missing");
     if (!is_plain(entry))
         return FAIL_ENTRY(file, name, "is not stored as a plain array");
     hsize_t size[H5S_MAX_RANK] = {1, 1};
@@ -407,8 +423,9 @@ static ggsd_status read_shape(const store *file, const char *name, hid_t entry,
 ggsd_status store_shape_of(store *file, const char *name, store_shape *shape) {
     ggsd_status status = GGSD_OK;
     WITH_HDF5({
-        const hid_t entry = H5Dopen2(file->file, name, file->entry_access);
-        status = read_shape(file, name, entry, shape);
+        hid_t entry = H5I_INVALID_HID;
+        if ((status = open_entry(file, name, &entry)) == GGSD_OK)
+            status = read_shape(file, name, entry, shape);
         release(entry);
     });
     return status;
@@ -452,8 +469,9 @@ ggsd_status store_get(store *file, const char *name, store_type type, store_shap
                       size_t stride) {
     ggsd_status status = GGSD_OK;
     WITH_HDF5({
-        const hid_t entry = H5Dopen2(file->file, name, file->entry_access);
-        status = read_entry(file, name, entry, element_type_of(type), shape, data, stride);
+        hid_t entry = H5I_INVALID_HID;
+        if ((status = open_entry(file, name, &entry)) == GGSD_OK)
+            status = read_entry(file, name, entry, element_type_of(type), shape, data, stride);
         release(entry);
     });
     return status;
@@ -479,6 +497,8 @@ static ggsd_status read_strings(const store *file, const char *name, hid_t entry
     for (size_t i = 0; i < length; i++, padded += width) {
         if (padded[width - 1])
             return FAIL_ENTRY(file, name, "has a string with no end");
+        if (padded[utf8_prefix(padded, width)])
+            return FAIL_ENTRY(file, name, "has a string that is not UTF-8");
         (*strings)[i] = padded;
     }
     *count = length;
@@ -490,8 +510,9 @@ ggsd_status store_get_strings(store *file, const char *name, const char ***strin
     *count = 0;
     ggsd_status status = GGSD_OK;
     WITH_HDF5({
-        const hid_t entry = H5Dopen2(file->file, name, file->entry_access);
-        status = read_strings(file, name, entry, strings, count);
+        hid_t entry = H5I_INVALID_HID;
+        if ((status = open_entry(file, name, &entry)) == GGSD_OK)
+            status = read_strings(file, name, entry, strings, count);
         release(entry);
     });
     if (status != GGSD_OK) {

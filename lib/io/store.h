@@ -41,6 +41,10 @@ ggsd_status store_read(const char *path, ggsd_file_kind kind, uint32_t newest, s
 ggsd_status store_parse(const char *bytes, size_t size, ggsd_file_kind kind, uint32_t newest,
                         store **file);
 
+/* The bytes of the file that was read. No more than that can be in its entries. */
+size_t store_size(const store *file);
+
+/* True also behind a soft or external link, though reading such an entry is refused. */
 bool store_has(store *file, const char *name);
 ggsd_status store_shape_of(store *file, const char *name, store_shape *shape);
 

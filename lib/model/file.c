@@ -2,11 +2,22 @@
 
 #include "core/memory.h"
 #include "diffusion/linear_schedule.h"
+#include "nn/weights.h"
 #include "predictor/ppgn.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum { NAME_BYTES = 128 };
+
+/* The steps that a file may ask of each network for one sample. A caller may ask for more. */
+enum { MOST_DEFAULT_STEPS = 2000 };
+
+/* The fields that older files of this format version lack, each with the value that keeps such a
+ * model as it was. */
+static const field_default LATER_FIELDS[] = {
+    {NULL, 0},
+};
 
 ggsd_status archive_entry(archive a, const char *prefix, const char *name, store_type type,
                           store_shape shape, void *data, size_t stride) {
@@ -21,15 +32,44 @@ ggsd_status archive_refuse(archive a, const char *prefix, const char *name, cons
                 a.path, prefix, name, why);
 }
 
+static const field_default *default_for(const field_default *defaults, const char *entry) {
+    while (defaults->entry && strcmp(defaults->entry, entry) != 0)
+        defaults++;
+    return defaults->entry ? defaults : NULL;
+}
+
+static void field_set(const stored_field *field, void *record, double value) {
+    void *at = (char *)record + field->offset;
+    if (field->type == STORE_F32)
+        *(float *)at = (float)value;
+    else if (field->type == STORE_U32)
+        *(uint32_t *)at = (uint32_t)value;
+    else if (field->type == STORE_U64)
+        *(uint64_t *)at = (uint64_t)value;
+    else
+        *(double *)at = value;
+}
+
+ggsd_status archive_field(archive a, const char *prefix, const stored_field *field,
+                          const field_default *defaults, void *record) {
+    char entry[NAME_BYTES];
+    (void)snprintf(entry, sizeof entry, "%s%s", prefix, field->name);
+    const field_default *fallback = a.reading ? default_for(defaults, entry) : NULL;
+    if (fallback && !store_has(a.file, entry))
+        field_set(field, record, fallback->value);
+    else
+        TRY(archive_entry(a, "", entry, field->type, (store_shape){0},
+                          (char *)record + field->offset, 0));
+    const double value = field_value(field, record);
+    return isfinite(field->least) && !(value >= field->least && value <= field->most)
+               ? archive_refuse(a, "", entry, "is out of range")
+               : GGSD_OK;
+}
+
 ggsd_status archive_fields(archive a, const char *prefix, const stored_field *fields, size_t count,
                            void *record) {
-    for (const stored_field *field = fields; field < fields + count; field++) {
-        TRY(archive_entry(a, prefix, field->name, field->type, (store_shape){0},
-                          (char *)record + field->offset, 0));
-        const double value = field_value(field, record);
-        if (isfinite(field->least) && !(value >= field->least && value <= field->most))
-            return archive_refuse(a, prefix, field->name, "is out of range");
-    }
+    for (const stored_field *field = fields; field < fields + count; field++)
+        TRY(archive_field(a, prefix, field, LATER_FIELDS, record));
     return GGSD_OK;
 }
 
@@ -67,6 +107,10 @@ static ggsd_status check_configs(archive a, const ggsd_model *model) {
         return archive_refuse(a, "predictor/", "node_width", "is not a multiple of 16");
     if (denoiser->sizes.smallest > denoiser->sizes.largest)
         return archive_refuse(a, "", "smallest_graph", "is above its largest_graph");
+    if ((uint64_t)model->reverse.steps * MAX(model->candidates, 1) > MOST_DEFAULT_STEPS)
+        return archive_refuse(a, "denoiser/", "sampling_steps", "are too many");
+    if (model->decode.steps > MOST_DEFAULT_STEPS)
+        return archive_refuse(a, "predictor/", "sampling_steps", "are too many");
     if (model->preset != GGSD_PRESET_PAPER)
         return GGSD_OK;
     if (denoiser->width % (denoiser->heads * NN_ALIGN))
@@ -93,18 +137,53 @@ static ggsd_status archive_sizes(archive a, ggsd_model *model) {
                : archive_refuse(a, "", "size_counts", "don't add up to its graphs");
 }
 
-ggsd_status archive_model(archive a, ggsd_model *model) {
+ggsd_status archive_settings(archive a, ggsd_model *model) {
     TRY(archive_fields(a, "", common_fields.at, common_fields.count, model));
     TRY(archive_fields(a, "", preset_fields[model->preset].at, preset_fields[model->preset].count,
                        model));
     TRY(check_configs(a, model));
-    TRY(archive_attributes(a, model));
-    if (a.reading)
-        TRY(model_build(model));
+    return archive_attributes(a, model);
+}
+
+ggsd_status model_count_parameters(ggsd_model *model, size_t *count) {
+    reverse_process process = {0};
+    decoder decoding = {0};
+    model_link_configs(model);
+    ggsd_status status = reverse_process_init(&process, &model->denoiser);
+    if (status == GGSD_OK)
+        status = decoder_init(&decoding, &model->predictor);
+    *count = nn_layout_parameters(&process.program.layout) +
+             nn_layout_parameters(&decoding.program.layout);
+    nn_program_clear(&process.program);
+    nn_program_clear(&decoding.program);
+    return status;
+}
+
+/* A few settings can describe gigabytes of weights. */
+static ggsd_status build_if_in_file(archive a, ggsd_model *model) {
+    size_t parameters = 0;
+    TRY(model_count_parameters(model, &parameters));
+    return parameters > store_size(a.file) / sizeof(float)
+               ? archive_refuse(a, "", "networks", "have more weights than the file holds")
+               : model_build(model);
+}
+
+static ggsd_status archive_standardisation(archive a, denoiser_config *config) {
+    const store_shape each_value = {1, {config->k}};
+    TRY(archive_floats(a, "denoiser/", "eigenvalue_mean", each_value, config->mean, 0));
+    TRY(archive_floats(a, "denoiser/", "eigenvalue_spread", each_value, config->spread, 0));
+    for (size_t c = 0; c < config->k; c++)
+        if (config->spread[c] <= 0)
+            return archive_refuse(a, "denoiser/", "eigenvalue_spread", "is not positive");
+    return GGSD_OK;
+}
+
+ggsd_status archive_model(archive a, ggsd_model *model) {
+    TRY(archive_settings(a, model));
     TRY(archive_sizes(a, model));
-    const store_shape each_value = {1, {model->denoiser.k}};
-    TRY(archive_floats(a, "denoiser/", "eigenvalue_mean", each_value, model->denoiser.mean, 0));
-    TRY(archive_floats(a, "denoiser/", "eigenvalue_spread", each_value, model->denoiser.spread, 0));
+    TRY(archive_standardisation(a, &model->denoiser));
+    if (a.reading)
+        TRY(build_if_in_file(a, model));
     for (network_id n = 0; n < NETWORKS; n++)
         TRY(archive_weights(a, model, n));
     return GGSD_OK;

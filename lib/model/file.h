@@ -16,7 +16,17 @@ ggsd_status archive_entry(archive a, const char *prefix, const char *name, store
                           store_shape shape, void *data, size_t stride);
 ggsd_status archive_refuse(archive a, const char *prefix, const char *name, const char *why);
 
+/* The value of a field in a file that lacks it. A list of these ends with a NULL entry. */
+typedef struct {
+    const char *entry;
+    double value;
+} field_default;
+
 /* Reading and writing both refuse values that are not finite or are out of range. */
+ggsd_status archive_field(archive a, const char *prefix, const stored_field *field,
+                          const field_default *defaults, void *record);
+
+/* The same, with the defaults in file.c's LATER_FIELDS. */
 ggsd_status archive_fields(archive a, const char *prefix, const stored_field *fields, size_t count,
                            void *record);
 ggsd_status archive_floats(archive a, const char *prefix, const char *name, store_shape shape,
@@ -24,6 +34,12 @@ ggsd_status archive_floats(archive a, const char *prefix, const char *name, stor
 
 /* The codebook and the profiles. */
 ggsd_status archive_attributes(archive a, ggsd_model *model);
+
+/* The fields and attributes, which decide the shapes of the other entries. */
+ggsd_status archive_settings(archive a, ggsd_model *model);
+
+/* Of the networks that its settings describe, without allocating them. */
+ggsd_status model_count_parameters(ggsd_model *model, size_t *count);
 
 /* When reading, `model` is zeroed memory, to be freed with ggsd_model_free whatever the result. */
 ggsd_status archive_model(archive a, ggsd_model *model);

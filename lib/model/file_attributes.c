@@ -1,5 +1,7 @@
 /* The entries that only a model of attributed graphs has. */
+#include "chemistry/atom.h"
 #include "model/file.h"
+#include "predictor/rules.h"
 
 #include <string.h>
 
@@ -55,6 +57,16 @@ static ggsd_status archive_profiles(archive a, ggsd_model *model) {
     return GGSD_OK;
 }
 
+static bool names_molecules(const codebook *book) {
+    const dictionary *atoms = &book->names[NODE_LABELS], *bonds = &book->names[EDGE_LABELS];
+    bool known = atoms->count;
+    for (size_t i = 0; i < atoms->count; i++)
+        known &= atom_from_label(atoms->names[i], &(atom){0});
+    for (size_t i = 0; i < bonds->count; i++)
+        known &= bond_order(bonds->names[i]) != 0;
+    return known;
+}
+
 ggsd_status archive_attributes(archive a, ggsd_model *model) {
     codebook *book = &model->codebook;
     for (name_kind kind = 0; kind < NAME_KINDS; kind++) {
@@ -66,5 +78,9 @@ ggsd_status archive_attributes(archive a, ggsd_model *model) {
         if (words->count && (kind == FEATURES || kind == PROPERTIES))
             TRY(archive_scales(a, book, kind));
     }
+    if (a.reading && !book->names[EDGE_LABELS].count) /* no bond can be counted */
+        model->rules &= ~(uint32_t)RULE_VALENCES;
+    if (model->rules & RULE_VALENCES && !names_molecules(book))
+        return archive_refuse(a, "", "rules", "include valences, but its labels are no molecule's");
     return codebook_shape(book).condition ? archive_profiles(a, model) : GGSD_OK;
 }

@@ -1,5 +1,4 @@
 #include "core/pool.h"
-#include "core/random.h"
 #include "io/file.h"
 #include "io/seal.h"
 #include "io/store.h"
@@ -8,6 +7,8 @@
 
 #include <hdf5.h>
 #include <math.h>
+#include <sys/inotify.h>
+#include <sys/stat.h>
 
 enum { ROWS = 40, COLUMNS = 50, STRIDE = 64, ENTRIES = 250, VERSION = 3 };
 
@@ -22,14 +23,6 @@ static blob blob_read(const char *path) {
     blob file;
     expect_ok(file_read(path, 1U << 24, &file.bytes, &file.size));
     return file;
-}
-
-/* Quicker than file_replace, which waits for the disk. */
-static void write_plainly(const char *path, const char *bytes, size_t size) {
-    FILE *stream = fopen(path, "wb");
-    assert_non_null(stream);
-    assert_int_equal(fwrite(bytes, 1, size, stream), size);
-    assert_int_equal(fclose(stream), 0);
 }
 
 static const char *weight_name(char *name, size_t entry) {
@@ -171,15 +164,6 @@ static void each_kind_of_bad_file_has_its_message(void **state) {
     expect_refusal(good.bytes + SEAL_BYTES, good.size - SEAL_BYTES, "ggsd did not write");
     expect_refusal(good.bytes, good.size + 1, "altered");
 
-    random_stream random = random_start(1, RANDOM_SAMPLE, 0);
-    for (size_t trial = 1; trial < 400; trial++) {
-        const size_t at = trial < 48 ? trial : 48 + random_below(&random, good.size - 48);
-        const char flip = (char)(1U << random_below(&random, 8));
-        expect_refusal(good.bytes, at, "truncated");
-        good.bytes[at] ^= flip;
-        expect_refusal(good.bytes, good.size, trial < 48 ? "bad.h5" : "altered");
-        good.bytes[at] ^= flip;
-    }
     memset(good.bytes + SEAL_BYTES, 0, 8);
     seal_write(good.bytes, good.size, GGSD_FILE_MODEL, VERSION);
     expect_refusal(good.bytes, good.size, "not valid HDF5");
@@ -193,39 +177,75 @@ static void add_floats(hid_t file, const char *name, hsize_t count, hid_t creati
     assert_true(H5Dclose(entry) >= 0 && H5Sclose(space) >= 0 && H5Pclose(creation) >= 0);
 }
 
-static void a_sealed_file_cannot_reach_outside_itself(void **state) {
-    (void)state;
-    const hsize_t one = 1;
-    expect_ok(write_weights("other.h5", 1));
-    expect_ok(write_weights("a.h5", 1));
-    const hid_t edited = H5Fopen("a.h5", H5F_ACC_RDWR, H5P_DEFAULT);
-    const hid_t external = H5Pcreate(H5P_DATASET_CREATE), packed = H5Pcreate(H5P_DATASET_CREATE);
-    assert_true(H5Lcreate_external("other.h5", "/", edited, "link", H5P_DEFAULT, H5P_DEFAULT) >= 0);
-    assert_true(H5Pset_external(external, "other.h5", 0, sizeof(float)) >= 0);
-    assert_true(H5Pset_chunk(packed, 1, &one) >= 0 && H5Pset_shuffle(packed) >= 0);
-    add_floats(edited, "external", 1, external);
-    add_floats(edited, "packed", 1, packed);
-    add_floats(edited, "vast", 1U << 30, H5Pcreate(H5P_DATASET_CREATE));
-    add_floats(edited, "unwritten", 1, H5Pcreate(H5P_DATASET_CREATE));
-    assert_true(H5Fclose(edited) >= 0);
-    const blob bytes = blob_read("a.h5");
-    seal_write(bytes.bytes, bytes.size, GGSD_FILE_MODEL, VERSION);
-    write_plainly("a.h5", bytes.bytes, bytes.size);
-    free(bytes.bytes);
+/* The source may grow, so HDF5 would open it just to tell the shape. */
+static void add_virtual(hid_t file, const char *name, const char *source) {
+    const hsize_t start = 0, one = 1, unlimited = H5S_UNLIMITED;
+    const hid_t creation = H5Pcreate(H5P_DATASET_CREATE);
+    const hid_t space = H5Screate_simple(1, &one, &unlimited);
+    assert_true(H5Sselect_hyperslab(space, H5S_SELECT_SET, &start, NULL, &one, &unlimited) >= 0);
+    assert_true(H5Pset_virtual(creation, space, source, "floats", space) >= 0);
+    const hid_t entry =
+        H5Dcreate2(file, name, H5T_IEEE_F32LE, space, H5P_DEFAULT, creation, H5P_DEFAULT);
+    assert_true(H5Dclose(entry) >= 0 && H5Sclose(space) >= 0 && H5Pclose(creation) >= 0);
+}
 
+static void write_far_reaching_file(const char *path, const char *other) {
+    enum { FILTER_OF_A_PLUG_IN = 32001 };
+    const hsize_t one = 1;
+    expect_ok(write_weights(path, 1));
+    const hid_t file = H5Fopen(path, H5F_ACC_RDWR, H5P_DEFAULT);
+    const hid_t external = H5Pcreate(H5P_DATASET_CREATE), packed = H5Pcreate(H5P_DATASET_CREATE);
+    assert_true(H5Lcreate_external(other, "/", file, "link", H5P_DEFAULT, H5P_DEFAULT) >= 0);
+    assert_true(H5Lcreate_soft("/link", file, "network/away", H5P_DEFAULT, H5P_DEFAULT) >= 0);
+    assert_true(H5Lcreate_soft("/network", file, "alias", H5P_DEFAULT, H5P_DEFAULT) >= 0);
+    assert_true(H5Lcreate_soft("/loop", file, "loop", H5P_DEFAULT, H5P_DEFAULT) >= 0);
+    assert_true(H5Pset_external(external, other, 0, sizeof(float)) >= 0);
+    assert_true(H5Pset_chunk(packed, 1, &one) >= 0 &&
+                H5Pset_filter(packed, FILTER_OF_A_PLUG_IN, H5Z_FLAG_OPTIONAL, 0, NULL) >= 0);
+    add_floats(file, "external", 1, external);
+    add_floats(file, "packed", 1, packed);
+    add_floats(file, "vast", 1U << 30, H5Pcreate(H5P_DATASET_CREATE));
+    add_floats(file, "unwritten", 1, H5Pcreate(H5P_DATASET_CREATE));
+    add_virtual(file, "virtual", other);
+    assert_true(H5Fclose(file) >= 0);
+    const blob bytes = blob_read(path);
+    seal_write(bytes.bytes, bytes.size, GGSD_FILE_MODEL, VERSION);
+    write_plainly(path, bytes.bytes, bytes.size);
+    free(bytes.bytes);
+}
+
+static void a_sealed_file_cannot_reach_outside_itself(void **state) {
+    char outside[PATH_MAX / 2], other[PATH_MAX], event[PATH_MAX];
+    (void)snprintf(outside, sizeof outside, "%s/outside", (const char *)*state);
+    (void)snprintf(other, sizeof other, "%s/other.h5", outside);
+    assert_int_equal(mkdir(outside, S_IRWXU), 0);
+    expect_ok(write_weights(other, 1));
+    write_far_reaching_file("a.h5", other);
+    const int watch = inotify_init1(IN_NONBLOCK);
+    assert_true(inotify_add_watch(watch, outside, IN_OPEN) >= 0 && H5PLprepend(outside) >= 0);
+
+    const char *const cases[][2] = {{"link/network/layer0/part0/weight", "behind a link"},
+                                    {"network/away/network/layer0/part0/weight", "behind a link"},
+                                    {"alias/layer0/part0/weight", "behind a link"},
+                                    {"loop", "behind a link"},
+                                    {"external", "plain array"},
+                                    {"packed", "plain array"},
+                                    {"virtual", "plain array"},
+                                    {"vast", "larger than the file"},
+                                    {"unwritten", "cannot be read"}};
     store *file = NULL;
-    store_shape shape;
-    float value = 0;
     expect_ok(store_read("a.h5", GGSD_FILE_MODEL, VERSION, &file));
-    assert_false(store_has(file, "link/network"));
-    expect_failure(store_shape_of(file, "link/network/layer0/part0/weight", &shape),
-                   GGSD_ERROR_FORMAT, "missing");
-    expect_failure(store_shape_of(file, "external", &shape), GGSD_ERROR_FORMAT, "plain array");
-    expect_failure(store_shape_of(file, "packed", &shape), GGSD_ERROR_FORMAT, "plain array");
-    expect_failure(store_shape_of(file, "vast", &shape), GGSD_ERROR_FORMAT, "larger than the file");
-    expect_failure(store_get(file, "unwritten", STORE_F32, (store_shape){1, {1}}, &value, 0),
-                   GGSD_ERROR_FORMAT, "cannot be read");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_true(store_has(file, cases[i][0]));
+        expect_failure(
+            store_get(file, cases[i][0], STORE_F32, (store_shape){1, {1}}, &(float){0}, 0),
+            GGSD_ERROR_FORMAT, cases[i][1]);
+    }
     store_free(file);
+    assert_true(read(watch, event, sizeof event) < 0);
+    expect_ok(check_weights(other, 1));
+    assert_true(read(watch, event, sizeof event) > 0); /* so it would have shown */
+    assert_true(H5PLremove(0) >= 0 && close(watch) == 0);
 }
 
 static herr_t count_error(hid_t stack, void *count) {

@@ -24,6 +24,14 @@ static inline void expect_failure(ggsd_status status, ggsd_status expected, cons
         fail_msg("\"%s\" lacks \"%s\"", ggsd_last_error(), words);
 }
 
+/* Quicker than file_replace, which waits for the disk. */
+static inline void write_plainly(const char *path, const char *bytes, size_t size) {
+    FILE *stream = fopen(path, "wb");
+    assert_non_null(stream);
+    assert_int_equal(fwrite(bytes, 1, size, stream), size);
+    assert_int_equal(fclose(stream), 0);
+}
+
 static inline int enter_scratch(void **state) {
     char *directory = strdup(P_tmpdir "/ggsd-test-XXXXXX");
     *state = directory;
