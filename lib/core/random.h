@@ -20,7 +20,8 @@ typedef enum {
     RANDOM_SAMPLE,
     RANDOM_SCORE,
     RANDOM_CANDIDATES,
-    RANDOM_PLACEMENT
+    RANDOM_PLACEMENT,
+    RANDOM_SUBGRAPH
 } random_purpose;
 
 PORTABLE philox4x32_ctr_t random_block(uint64_t key, uint64_t high, uint64_t low) {

@@ -9,6 +9,10 @@ enum { MESSAGE_BYTES = 1024 };
 /* The arguments may include ggsd_last_error(), to add context to a failure. */
 void set_last_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Gives a notice to a caller who may not want any. */
+void tell(ggsd_notice_fn notice, void *user, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
 /* A macro, so that static analysis sees which status comes back. */
 #define FAIL(status, ...) (set_last_error(__VA_ARGS__), (status))
 #define FAIL_MEMORY() FAIL(GGSD_ERROR_MEMORY, "out of memory")

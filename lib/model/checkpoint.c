@@ -10,17 +10,30 @@
 #include <xxhash.h>
 
 typedef struct {
-    uint64_t fingerprint, steps, work[NETWORKS];
-    double seconds, encoding_seconds;
+    uint64_t fingerprint, steps, variants, held_out_variants;
+    double seconds;
+    uint32_t batch;
 } run_record;
 
+#define COUNT(name, record, member)                                                                \
+    { name, STORE_U64, offsetof(record, member), 0, (double)UINT64_MAX }
+
 static const stored_field run_fields[] = {
-    {"fingerprint", STORE_U64, offsetof(run_record, fingerprint), 0, (double)UINT64_MAX},
-    {"budget_steps", STORE_U64, offsetof(run_record, steps), 0, (double)UINT64_MAX},
+    COUNT("fingerprint", run_record, fingerprint),
+    COUNT("budget_steps", run_record, steps),
     {"budget_seconds", STORE_F64, offsetof(run_record, seconds), 0, 1e12},
-    {"encoding_seconds", STORE_F64, offsetof(run_record, encoding_seconds), 0, 1e18},
-    {"denoiser/work", STORE_U64, offsetof(run_record, work[DENOISER]), 0, (double)UINT64_MAX},
-    {"predictor/work", STORE_U64, offsetof(run_record, work[PREDICTOR]), 0, (double)UINT64_MAX},
+    {"batch", STORE_U32, offsetof(run_record, batch), 0, TRAINING_MOST_BATCH},
+    {"variants", STORE_U64, offsetof(run_record, variants), 1, TRAINING_VARIANTS},
+    {"held_out_variants", STORE_U64, offsetof(run_record, held_out_variants), 1, TRAINING_VARIANTS},
+};
+
+static const stored_field history_fields[] = {
+    COUNT("work", learner_history, work),
+    COUNT("restarted", learner_history, restarted),
+    {"roll_backs", STORE_U32, offsetof(learner_history, roll_backs), 0, UINT32_MAX},
+    {"fruitless_roll_backs", STORE_U32, offsetof(learner_history, fruitless_roll_backs), 0,
+     UINT32_MAX},
+    {"rate_share", STORE_F32, offsetof(learner_history, rate_share), 0, 1},
 };
 
 static uint64_t fingerprint_names(uint64_t hash, const char *const *names, size_t count) {
@@ -65,13 +78,16 @@ static ggsd_status archive_run(archive a, run_record *run) {
     return archive_fields(a, "checkpoint/", run_fields, COUNT_OF(run_fields), run);
 }
 
-static ggsd_status archive_optimiser(archive a, trainer *t, network_id network) {
+static ggsd_status archive_learner(archive a, trainer *t, network_id network) {
     static const char *const part_names[NN_STATE_PARTS] = {"values", "average", "first_moment",
                                                            "second_moment"};
-    nn_optimiser *optimiser = &t->learners[network].optimiser;
+    learner *l = &t->learners[network];
+    nn_optimiser *optimiser = &l->optimiser;
     const store_shape shape = {1, {optimiser->weights.layout->floats}};
     char prefix[32];
     (void)snprintf(prefix, sizeof prefix, "checkpoint/%s/", network_names[network]);
+    TRY(archive_fields(a, prefix, history_fields, COUNT_OF(history_fields), &l->history));
+    TRY(archive_floats(a, prefix, "good_values", shape, l->good_weights, 0));
     float *host = NEW(float, shape.size[0]);
     ggsd_status status = host ? GGSD_OK : FAIL_MEMORY();
     for (nn_part part = 0; part < NN_STATE_PARTS && status == GGSD_OK; part++) {
@@ -89,12 +105,13 @@ static ggsd_status archive_optimiser(archive a, trainer *t, network_id network) 
 static ggsd_status put_checkpoint(archive a, trainer *t) {
     run_record run = {.fingerprint = t->fingerprint,
                       .steps = t->options.steps,
+                      .variants = t->train.variants,
+                      .held_out_variants = t->held_out.variants,
                       .seconds = t->options.seconds,
-                      .encoding_seconds = t->encoding_seconds};
+                      .batch = t->batch};
     for (network_id n = 0; n < NETWORKS; n++) {
-        run.work[n] = t->learners[n].work;
         TRY(learner_publish_unvalidated(&t->learners[n]));
-        TRY(archive_optimiser(a, t, n));
+        TRY(archive_learner(a, t, n));
     }
     TRY(archive_run(a, &run));
     TRY(archive_model(a, t->model));
@@ -113,24 +130,6 @@ static archive resumed_archive(const trainer *t) {
     return (archive){t->resumed, t->options.checkpoint, .reading = true};
 }
 
-static ggsd_status check_shape(const ggsd_train_options *asked, const ggsd_model *model) {
-    const struct {
-        const char *name;
-        uint32_t asked, saved;
-    } parts[] = {{"preset", asked->preset, model->preset},
-                 {"k", asked->k, model->denoiser.k},
-                 {"end of the spectrum", asked->spectrum_end, model->spectrum_end},
-                 {"width", asked->width, model->denoiser.width},
-                 {"depth", asked->depth, model->denoiser.layers},
-                 {"predictor width", asked->predictor_width, model->predictor.width},
-                 {"predictor depth", asked->predictor_depth, model->predictor.layers}};
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (parts[i].asked && parts[i].asked != parts[i].saved)
-            return FAIL(GGSD_ERROR_ARGUMENT, "%s was made with another %s", asked->checkpoint,
-                        parts[i].name);
-    return GGSD_OK;
-}
-
 ggsd_status checkpoint_open(trainer *t) {
     const char *path = t->options.checkpoint;
     TRY(store_read(path, GGSD_FILE_MODEL, MODEL_FORMAT_VERSION, &t->resumed));
@@ -145,18 +144,17 @@ ggsd_status checkpoint_open(trainer *t) {
         t->options.steps = run.steps;
         t->options.seconds = run.seconds;
     }
-    t->encoding_seconds = run.encoding_seconds;
+    if (!t->batch)
+        t->batch = run.batch;
+    t->train.variants = run.variants;
+    t->held_out.variants = run.held_out_variants;
     TRY(archive_model(resumed_archive(t), t->model));
-    return check_shape(&t->options, t->model);
+    return check_same_shape(&t->options, t->model, path);
 }
 
 ggsd_status checkpoint_restore(trainer *t) {
-    run_record run = {0};
-    TRY(archive_run(resumed_archive(t), &run));
-    for (network_id n = 0; n < NETWORKS; n++) {
-        t->learners[n].work = run.work[n];
-        TRY(archive_optimiser(resumed_archive(t), t, n));
-    }
+    for (network_id n = 0; n < NETWORKS; n++)
+        TRY(archive_learner(resumed_archive(t), t, n));
     store_free(t->resumed);
     t->resumed = NULL;
     return GGSD_OK;

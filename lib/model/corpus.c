@@ -1,12 +1,19 @@
 #include "model/corpus.h"
 
 #include "core/memory.h"
+#include "core/sort.h"
 #include "model/model.h"
 #include "spectral/spectral.h"
 
 enum { FEWEST_TO_SPLIT = 10, HELD_OUT_ONE_IN = 10, MOST_HELD_OUT = 1000 };
 
-enum { TRAINING_VARIANTS = 64, HELD_OUT_VARIANTS = 8 };
+enum {
+    FEWEST_IN_STRATUM = 4,
+    COMMON_STRATA = 8,
+    GATHERED_SPECTRA = 1024,
+    GATHERED_NUMBERS = 1 << 20
+};
+
 /* More variants than make up either of these would add little. */
 enum { ENOUGH_SPECTRA = 1 << 17, ENOUGH_NUMBERS = 1 << 26 };
 
@@ -17,8 +24,8 @@ enum { ENOUGH_SPECTRA = 1 << 17, ENOUGH_NUMBERS = 1 << 26 };
 #define ENCODING_SECOND 4e9
 #define ENCODING_SLICE 2e8
 
-static double encoding_cost(const ggsd_graph *graph) {
-    const double size = (double)graph->nodes + 24;
+static double encoding_cost(const corpus *c, size_t graph) {
+    const double size = (double)c->graphs[graph]->nodes + 24;
     return size * size * size;
 }
 
@@ -75,21 +82,34 @@ static ggsd_status encode_conditions(corpus *c, const codebook *book, size_t col
     return GGSD_OK;
 }
 
-static ggsd_status encode_attributes(corpus *c, const codebook *book) {
-    const attribute_shape shape = codebook_shape(book);
-    size_t ends = 0;
-    for (size_t g = 0; g < c->count && shape.edge_labels; g++)
-        ends += 2 * c->graphs[g]->edges;
+static bool holds(const corpus *c, size_t graph) { return graph % c->parts == c->part; }
+
+typedef struct {
+    size_t graphs, nodes, ends;
+} holding;
+
+static holding count_held(const corpus *c) {
+    holding held = {0};
+    for (size_t g = c->part; g < c->count; g += c->parts) {
+        held.graphs++;
+        held.nodes += MAX(c->graphs[g]->nodes, 1);
+        held.ends += c->book->names[EDGE_LABELS].count ? 2 * c->graphs[g]->edges : 0;
+    }
+    return held;
+}
+
+static ggsd_status encode_attributes(corpus *c, holding held) {
+    const attribute_shape shape = codebook_shape(c->book);
     c->edge_labels = NEW(uint8_t *, c->count);
-    c->codes = NEW(uint8_t, ends);
-    c->traits = memory_new(c->nodes, shape.traits * sizeof(float));
+    c->codes = NEW(uint8_t, held.ends);
+    c->traits = memory_new(held.nodes, shape.traits * sizeof(float));
     c->conditions = memory_new(c->variants * c->count, shape.condition * sizeof(float));
     if (!c->edge_labels || !c->codes || !c->traits || !c->conditions)
         return FAIL_MEMORY();
     float *traits = c->traits;
     uint8_t *codes = c->codes;
-    for (size_t g = 0; g < c->count; g++) {
-        TRY(codebook_encode(book, c->graphs[g], traits, codes));
+    for (size_t g = c->part; g < c->count; g += c->parts) {
+        TRY(codebook_encode(c->book, c->graphs[g], traits, codes));
         for (size_t s = g; s < c->variants * c->count; s += c->count)
             c->spectra[s].traits = traits;
         traits += MAX(c->graphs[g]->nodes, 1) * shape.traits;
@@ -98,45 +118,73 @@ static ggsd_status encode_attributes(corpus *c, const codebook *book) {
             codes += 2 * c->graphs[g]->edges;
         }
     }
-    return encode_conditions(c, book, (size_t)shape.condition);
+    return encode_conditions(c, c->book, (size_t)shape.condition);
+}
+
+ggsd_status corpus_allocate(corpus *c) {
+    const holding held = count_held(c);
+    c->spectra = NEW(spectrum, c->variants * c->count);
+    c->numbers = memory_new(c->variants * (held.nodes + held.graphs), c->form.k * sizeof(float));
+    if (!c->spectra || !c->numbers)
+        return FAIL_MEMORY();
+    float *next = c->numbers;
+    for (size_t s = 0; s < c->variants * c->count; s++)
+        if (holds(c, s % c->count))
+            c->spectra[s] = spectrum_carve(&next, c->graphs[s % c->count]->nodes, c->form.k);
+    return encode_attributes(c, held);
+}
+
+double corpus_variant_bytes(const corpus *c) {
+    const attribute_shape shape = codebook_shape(c->book);
+    const holding held = count_held(c);
+    const size_t floats = (held.nodes + held.graphs) * c->form.k + c->count * shape.condition;
+    const size_t once = held.nodes * shape.traits * sizeof(float) + held.ends;
+    return (double)(floats * sizeof(float) + c->count * sizeof(spectrum)) +
+           (double)once / (double)MAX(c->variants, 1);
+}
+
+size_t corpus_affordable_variants(const corpus *c, size_t most, double seconds, double bytes) {
+    if (c->form.canonical)
+        return 1;
+    double cost = 0;
+    for (size_t g = 0; g < c->count; g++)
+        cost += encoding_cost(c, g);
+    const size_t enough =
+        MIN(MIN(ENOUGH_SPECTRA / c->count, ENOUGH_NUMBERS / (c->nodes * c->form.k)), most);
+    const double affordable =
+        fmin(fmax(seconds, 1) * ENCODING_SECOND / cost, 1 + bytes / corpus_variant_bytes(c));
+    return (size_t)fmax(fmin(affordable, (double)enough), 1);
 }
 
 static ggsd_status corpus_init(corpus *c, const ggsd_graph *const *graphs, size_t count,
-                               const ggsd_model *model, size_t most_variants, double seconds,
-                               uint64_t key) {
-    const spectrum_form form = form_of(model);
-    *c = (corpus){
-        .graphs = NEW(const ggsd_graph *, count), .form = form, .count = count, .key = key};
+                               const codebook *book, spectrum_form form, uint64_t key) {
+    *c = (corpus){.graphs = NEW(const ggsd_graph *, count),
+                  .book = book,
+                  .form = form,
+                  .count = count,
+                  .variants = c->variants,
+                  .sizes.equal = true,
+                  .parts = 1,
+                  .strata = 1,
+                  .key = key};
     if (!c->graphs)
         return FAIL_MEMORY();
-    double cost = 0, squares = 0;
-    c->sizes.equal = true;
+    double squares = 0;
     for (size_t g = 0; g < count; g++) {
         const size_t nodes = MAX(graphs[g]->nodes, 1);
         c->graphs[g] = graphs[g];
         c->nodes += nodes;
         c->sizes.equal &= graphs[g]->nodes == graphs[0]->nodes;
+        c->sizes.largest = MAX(c->sizes.largest, nodes);
         squares += (double)nodes * (double)nodes;
-        cost += encoding_cost(graphs[g]);
     }
     c->sizes.mean = (double)c->nodes / (double)count;
     c->sizes.typical = squares / (double)c->nodes;
-    const size_t enough =
-        MIN(MIN(ENOUGH_SPECTRA / count, ENOUGH_NUMBERS / (c->nodes * form.k)), most_variants);
-    const double affordable = fmax(seconds, 1) * ENCODING_SECOND / cost;
-    c->variants = form.canonical ? 1 : (size_t)fmax(fmin(affordable, (double)enough), 1);
-    c->spectra = NEW(spectrum, c->variants * count);
-    c->numbers = NEW(float, c->variants *(c->nodes + count) * form.k);
-    if (!c->spectra || !c->numbers)
-        return FAIL_MEMORY();
-    float *next = c->numbers;
-    for (size_t s = 0; s < c->variants * count; s++)
-        c->spectra[s] = spectrum_carve(&next, graphs[s % count]->nodes, form.k);
-    return encode_attributes(c, &model->codebook);
+    return GGSD_OK;
 }
 
 ggsd_status corpus_split(const ggsd_graph_set *graphs, const ggsd_graph_set *validation,
-                         const ggsd_model *model, double seconds, corpus *train, corpus *held_out) {
+                         const ggsd_model *model, corpus *train, corpus *held_out) {
     const size_t count = graphs->count;
     const ggsd_graph **order = NEW(const ggsd_graph *, count);
     if (!order)
@@ -152,13 +200,47 @@ ggsd_status corpus_split(const ggsd_graph_set *graphs, const ggsd_graph_set *val
     const ggsd_graph *const *checked =
         validation ? (const ggsd_graph *const *)validation->graphs : order;
     const size_t checked_count = validation ? validation->count : spared ? spared : count;
-    ggsd_status status = corpus_init(train, order + spared, count - spared, model,
-                                     TRAINING_VARIANTS, seconds, random_bits64(&random));
+    ggsd_status status = corpus_init(train, order + spared, count - spared, &model->codebook,
+                                     form_of(model), random_bits64(&random));
     if (status == GGSD_OK)
-        status = corpus_init(held_out, checked, checked_count, model, HELD_OUT_VARIANTS,
-                             seconds / HELD_OUT_ONE_IN, random_bits64(&random));
+        status = corpus_init(held_out, checked, checked_count, &model->codebook, form_of(model),
+                             random_bits64(&random));
     free((void *)order);
     return status;
+}
+
+/* Then every stratum has the same mix of sizes, and so every rank the same work. */
+static ggsd_status sort_by_size(corpus *c) {
+    double *keys = NEW(double, c->count);
+    const ggsd_graph **sorted = NEW(const ggsd_graph *, c->count);
+    const bool ready = keys && sorted;
+    if (ready) {
+        for (size_t g = 0; g < c->count; g++)
+            keys[g] = (double)(c->graphs[g]->nodes * c->count + g);
+        sort_doubles(keys, c->count);
+        for (size_t g = 0; g < c->count; g++)
+            sorted[g] = c->graphs[(size_t)keys[g] % c->count];
+        for (size_t g = 0; g < c->count; g++)
+            c->graphs[g] = sorted[g];
+    }
+    free(keys);
+    free((void *)sorted);
+    return ready ? GGSD_OK : FAIL_MEMORY();
+}
+
+void corpus_share(corpus *c, const team *crew) {
+    if (c->count >= FEWEST_IN_STRATUM * crew->ranks) {
+        c->part = crew->rank;
+        c->parts = crew->ranks;
+    }
+}
+
+ggsd_status corpus_stratify(corpus *c, size_t batch) {
+    c->strata = c->parts;
+    while (batch && c->strata < COMMON_STRATA && batch % (2 * c->strata) == 0 &&
+           c->count >= 2 * c->strata * FEWEST_IN_STRATUM)
+        c->strata *= 2;
+    return c->strata > 1 ? sort_by_size(c) : GGSD_OK;
 }
 
 void corpus_clear(corpus *c) {
@@ -181,6 +263,8 @@ static ggsd_status encode_one(void *context, size_t index, size_t thread) {
     (void)thread;
     const corpus *c = ((const encoding *)context)->corpus;
     index += ((const encoding *)context)->first;
+    if (!holds(c, index % c->count))
+        return GGSD_OK;
     random_stream random = random_start(c->key, RANDOM_SPECTRUM, index);
     const double jitter = index < c->count ? 0 : MOST_JITTER * sqrt(random_uniform(&random));
     return encode_for_networks(c->graphs[index % c->count], c->form, &random, jitter,
@@ -189,19 +273,56 @@ static ggsd_status encode_one(void *context, size_t index, size_t thread) {
 
 ggsd_status corpus_encode_some(corpus *c, thread_pool *pool, size_t *done) {
     encoding job = {c, *done};
-    for (double cost = 0; *done < c->count * c->variants &&
-                          (cost < ENCODING_SLICE || *done - job.first < pool_threads(pool));)
-        cost += encoding_cost(c->graphs[(*done)++ % c->count]);
+    double cost = 0;
+    for (size_t held = 0;
+         *done < c->count * c->variants && (cost < ENCODING_SLICE || held < pool_threads(pool));
+         ++*done)
+        if (holds(c, *done % c->count)) {
+            cost += encoding_cost(c, *done % c->count);
+            held++;
+        }
     return pool_run(pool, *done - job.first, encode_one, &job);
+}
+
+static example example_of(const corpus *c, size_t chosen, uint64_t key, float weight) {
+    return (example){.graph = c->graphs[chosen % c->count],
+                     .spectrum = c->spectra[chosen],
+                     .key = key,
+                     .weight = weight,
+                     .edge_labels = c->edge_labels[chosen % c->count]};
 }
 
 example corpus_example(const corpus *c, uint64_t key, uint64_t index, bool in_turn) {
     random_stream random = random_start(key, RANDOM_TRAINING, index);
-    const size_t spectra = c->count * c->variants;
-    const size_t chosen = in_turn ? index % spectra : random_below(&random, spectra);
-    return (example){.graph = c->graphs[chosen % c->count],
-                     .spectrum = c->spectra[chosen],
-                     .key = random_bits64(&random),
-                     .weight = 1.0F,
-                     .edge_labels = c->edge_labels[chosen % c->count]};
+    if (in_turn)
+        return example_of(c, index % (c->count * c->variants), random_bits64(&random), 1.0F);
+    const size_t stratum = index % c->strata, graphs = (c->count - stratum - 1) / c->strata + 1;
+    const size_t chosen = random_below(&random, graphs * c->variants);
+    /* The graphs of a larger stratum come up less often, and count for more. */
+    return example_of(c, chosen / graphs * c->count + chosen % graphs * c->strata + stratum,
+                      random_bits64(&random), (float)(graphs * c->strata) / (float)c->count);
+}
+
+example corpus_largest_example(const corpus *c) {
+    size_t largest = c->part;
+    for (size_t g = c->part; g < c->count; g += c->parts)
+        largest = c->graphs[g]->nodes > c->graphs[largest]->nodes ? g : largest;
+    return example_of(c, largest, c->key, 1.0F);
+}
+
+ggsd_status corpus_gather(const corpus *c, team *crew, corpus *common) {
+    const ggsd_graph *graphs[GATHERED_SPECTRA];
+    const size_t k = c->form.k;
+    size_t count = 0, floats = 0;
+    for (; count < GATHERED_SPECTRA && floats < GATHERED_NUMBERS; count++) {
+        graphs[count] = corpus_example(c, c->key, count, false).graph;
+        floats += spectrum_floats(graphs[count]->nodes, k);
+    }
+    common->variants = 1;
+    TRY(corpus_init(common, graphs, count, c->book, c->form, ~c->key));
+    TRY(corpus_allocate(common));
+    for (size_t s = crew->rank; s < count; s += crew->ranks)
+        copy_floats(common->spectra[s].values, corpus_example(c, c->key, s, false).spectrum.values,
+                    spectrum_floats(graphs[s]->nodes, k));
+    return team_sum(crew, NULL, common->numbers, floats);
 }

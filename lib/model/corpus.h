@@ -4,6 +4,8 @@
 
 #include "core/pool.h"
 #include "core/random.h"
+#include "model/codebook.h"
+#include "model/team.h"
 #include "nn/objective.h"
 
 /* The spectra that a model's networks take. */
@@ -26,29 +28,49 @@ typedef struct {
     double mean;
     double typical; /* the mean over nodes, not graphs */
     bool equal;
+    size_t largest;
 } corpus_sizes;
 
 /* Unless the form is canonical, each graph is encoded several times with random edge weights, which
  * keeps the networks from learning its spectrum by heart. */
 typedef struct {
     const ggsd_graph **graphs;
+    const codebook *book;
     spectrum_form form;
     size_t count, variants;
     size_t nodes; /* in all, counting at least 1 a graph */
     corpus_sizes sizes;
-    spectrum *spectra; /* [variants, count] */
+    size_t part, parts; /* this rank holds the spectra of graph g if g % parts is `part` */
+    size_t strata;      /* random example e has a graph g with e % strata == g % strata */
+    spectrum *spectra;  /* [variants, count] */
     float *numbers;
     uint8_t **edge_labels, *codes; /* each graph's, as in an example, and their memory */
     float *traits, *conditions;
     uint64_t key;
 } corpus;
 
-/* Without a validation set, holds out a part of `graphs`; too few to spare any serve as both.
- * There are as many variants as one core can encode in about `seconds`.
- * corpus_clear is safe after a failure, and on a zeroed struct. */
+/* Without a validation set, holds out a part of `graphs`; too few to spare any serve as both. Both
+ * start as zeros, but for any `variants`. corpus_clear is safe after a failure. */
 ggsd_status corpus_split(const ggsd_graph_set *graphs, const ggsd_graph_set *validation,
-                         const ggsd_model *model, double seconds, corpus *train, corpus *held_out);
+                         const ggsd_model *model, corpus *train, corpus *held_out);
 void corpus_clear(corpus *c);
+
+/* Leaves this rank its part, unless there are too few graphs to share. */
+void corpus_share(corpus *c, const team *crew);
+
+/* Then makes random example e one that rank e % ranks holds. With a `batch` that is not 0, the
+ * examples are the same for 1, 2, 4 or 8 ranks. */
+ggsd_status corpus_stratify(corpus *c, size_t batch);
+
+/* The memory that this rank needs for each variant, at most. */
+double corpus_variant_bytes(const corpus *c);
+
+/* How many variants one core can encode in about `seconds`, and keep in `bytes` beyond the first.
+ */
+size_t corpus_affordable_variants(const corpus *c, size_t most, double seconds, double bytes);
+
+/* Once `variants` is set. */
+ggsd_status corpus_allocate(corpus *c);
 
 /* Encodes a small part, from spectrum `*done` on, and advances it. All are ready once it reaches
  * count * variants. */
@@ -56,5 +78,11 @@ ggsd_status corpus_encode_some(corpus *c, thread_pool *pool, size_t *done);
 
 /* Examples go through the graphs in turn if `in_turn`, and pick them at random otherwise. */
 example corpus_example(const corpus *c, uint64_t key, uint64_t index, bool in_turn);
+
+/* One of the largest graph that this rank holds. */
+example corpus_largest_example(const corpus *c);
+
+/* Gives all ranks the same few spectra, whichever holds them. `common` starts as zeros. */
+ggsd_status corpus_gather(const corpus *c, team *crew, corpus *common);
 
 #endif

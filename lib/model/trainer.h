@@ -2,19 +2,25 @@
 #ifndef GGSD_MODEL_TRAINER_H
 #define GGSD_MODEL_TRAINER_H
 
+#include "core/headroom.h"
 #include "diffusion/loss.h"
 #include "model/learner.h"
 #include "predictor/contest.h"
 #include "predictor/loss.h"
 
+enum { TRAINING_VARIANTS = 64, HELD_OUT_VARIANTS = 8, TRAINING_MOST_BATCH = 1 << 16 };
+
 typedef struct {
     ggsd_train_options options;
     uint64_t fingerprint; /* of the training and validation graphs */
     ggsd_model *model;
+    team crew;
+    uint32_t batch;
+    headroom room; /* this rank's, at the start */
     nn_device *device;
     thread_pool *pool;
+    ggsd_graph_set *subgraphs[2]; /* if not NULL, they stand for the training and validation sets */
     corpus train, held_out;
-    double encoding_seconds; /* that they may take; a resumed run keeps the first one's */
     denoiser_loss denoiser;
     predictor_loss predictor;
     contest_loss contest; /* the paper preset's, in place of `predictor` */
@@ -22,6 +28,26 @@ typedef struct {
     store *resumed; /* the checkpoint, until the learners have read it */
     double started; /* on the monotonic clock, as if the run had never been broken */
 } trainer;
+
+/* train_options.c */
+
+/* Reads and checks `given`, and turns the full spectrum into a number. */
+ggsd_status read_train_options(trainer *t, const ggsd_graph_set *graphs,
+                               const ggsd_train_options *given);
+/* Refuses a shape other than that of the model which the run continues, called `name`. */
+ggsd_status check_same_shape(const ggsd_train_options *asked, const ggsd_model *model,
+                             const char *name);
+
+/* prepare.c */
+
+/* All that comes before the first step. trainer_clear, which leaves the model, follows always. */
+ggsd_status trainer_prepare(trainer *t, const ggsd_graph_set *graphs);
+void trainer_clear(trainer *t);
+
+/* train.c */
+
+/* Tells the caller of this rank's progress. */
+bool asked_to_stop(trainer *t, bool encoding);
 
 /* defaults.c: all that is chosen from the data. */
 
@@ -36,8 +62,8 @@ learner_recipe choose_recipe(const ggsd_model *model, network_id network);
 
 uint64_t fingerprint_graphs(const ggsd_graph_set *graphs, const ggsd_graph_set *validation);
 ggsd_status checkpoint_write(trainer *t);
-/* Reads the model, and the budget unless the options have one. Refuses other graphs or another
- * shape. */
+/* Reads the model, the counts of variants, and the budget and batch unless the options have them.
+ * Refuses other graphs or another shape. */
 ggsd_status checkpoint_open(trainer *t);
 /* Once the learners exist. */
 ggsd_status checkpoint_restore(trainer *t);

@@ -31,6 +31,7 @@ void nn_optimiser_clear(nn_optimiser *optimiser) {
         device->release(device, optimiser->scratch);
     }
     free(optimiser->host);
+    free(optimiser->taken);
     nn_weights_clear(&optimiser->weights);
     nn_weights_clear(&optimiser->average);
     *optimiser = (nn_optimiser){0};
@@ -38,6 +39,56 @@ void nn_optimiser_clear(nn_optimiser *optimiser) {
 
 float *nn_optimiser_gradient(const nn_optimiser *optimiser, size_t lane) {
     return optimiser->gradients + lane * optimiser->weights.layout->floats;
+}
+
+ggsd_status nn_optimiser_open_to_host(nn_optimiser *optimiser) {
+    optimiser->taken = memory_new(optimiser->weights.device->lanes + 1, buffer_bytes(optimiser));
+    return optimiser->taken ? GGSD_OK : FAIL_MEMORY();
+}
+
+static float *taken_from(const nn_optimiser *optimiser, size_t lane) {
+    return optimiser->taken + lane * optimiser->weights.layout->floats;
+}
+
+ggsd_status nn_optimiser_take_gradient(const nn_optimiser *optimiser, size_t lane,
+                                       size_t device_lane) {
+    nn_device *device = optimiser->weights.device;
+    float *gradient = nn_optimiser_gradient(optimiser, lane);
+    const size_t bytes = buffer_bytes(optimiser);
+    TRY(device->read(device, device_lane,
+                     nn_flat_transfer(taken_from(optimiser, lane), gradient, bytes)));
+    /* The first lane's will be overwritten by the sum. */
+    return lane ? device->write(
+                      device, device_lane,
+                      nn_flat_transfer(gradient, taken_from(optimiser, device->lanes), bytes))
+                : GGSD_OK;
+}
+
+enum { SUM_SLICE = 4096 };
+
+static ggsd_status sum_slice(void *context, size_t slice, size_t thread) {
+    (void)thread;
+    const nn_optimiser *optimiser = context;
+    const size_t end = MIN((slice + 1) * SUM_SLICE, optimiser->weights.layout->floats);
+    float *restrict sum = optimiser->taken;
+    for (size_t lane = 1; lane < optimiser->weights.device->lanes; lane++) {
+        const float *restrict part = taken_from(optimiser, lane);
+        for (size_t i = slice * SUM_SLICE; i < end; i++)
+            sum[i] += part[i];
+    }
+    return GGSD_OK;
+}
+
+ggsd_status nn_optimiser_sum_taken(nn_optimiser *optimiser, thread_pool *pool, float **sum) {
+    *sum = optimiser->taken;
+    return pool_run(pool, optimiser->weights.layout->floats / SUM_SLICE + 1, sum_slice, optimiser);
+}
+
+ggsd_status nn_optimiser_return_gradient(const nn_optimiser *optimiser) {
+    nn_device *device = optimiser->weights.device;
+    return device->write(
+        device, 0,
+        nn_flat_transfer(optimiser->gradients, optimiser->taken, buffer_bytes(optimiser)));
 }
 
 static ggsd_status normalise(nn_optimiser *optimiser) {
@@ -82,4 +133,14 @@ ggsd_status nn_optimiser_write(nn_optimiser *optimiser, nn_part part, const floa
     TRY(device->write(device, 0,
                       nn_flat_transfer(buffer_of(optimiser, part), host, buffer_bytes(optimiser))));
     return part == NN_VALUES ? nn_weights_pack(&optimiser->weights) : GGSD_OK;
+}
+
+ggsd_status nn_optimiser_restart(nn_optimiser *optimiser, const float *values) {
+    float *zeros = NEW(float, optimiser->weights.layout->floats);
+    ggsd_status status = zeros ? GGSD_OK : FAIL_MEMORY();
+    /* The values come last, as packing them waits for all that was written before. */
+    for (int part = NN_STATE_PARTS - 1; part >= 0 && status == GGSD_OK; part--)
+        status = nn_optimiser_write(optimiser, (nn_part)part, part <= NN_AVERAGE ? values : zeros);
+    free(zeros);
+    return status;
 }

@@ -64,7 +64,8 @@ static void uneven_graphs_keep_lanes_busy_and_steps_alike(void **state) {
 
 static void equal_graphs_fill_every_lane_alike(void **state) {
     (void)state;
-    const corpus_sizes small = {64, 64, true}, large = {5000, 5000, true}, tiny = {2, 2, true};
+    const corpus_sizes small = {64, 64, true, 0}, large = {5000, 5000, true, 0},
+                       tiny = {2, 2, true, 0};
     assert_int_equal(batch_size(&small, NODES, 2), 8);
     assert_int_equal(batch_size(&small, NODES, 3), 9);
     assert_int_equal(batch_size(&large, NODES, 1), 2);
