@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* More lanes let more cores prepare batches, but make every launch smaller. */
-enum { MOST_LANES = 4, ROWS_A_MULTIPROCESSOR = 512, OLDEST_MAJOR = 8 };
+enum { MOST_LANES = 8, ROWS_A_MULTIPROCESSOR = 2048, OLDEST_MAJOR = 8 };
 
 typedef struct {
     nn_device device;

@@ -127,7 +127,15 @@ static inline ggsd_status launch_over(gpu_lane *lane, gpu_kernel *kernel, const 
                                       const nn_tensor *x, int cols) {
     const nn_batch *batch = &job->batch;
     const gpu_grid grid = {(unsigned)nn_span(batch->rows[x->domain]), (unsigned)cols,
-                           batch->first[x->domain] + batch->rows[NN_GRAPHS]};
+                           batch->first[x->domain] + batch->rows[NN_GRAPHS], false};
+    return lane_launch(lane, kernel, &(gpu_arguments){grid, {.op = *job}});
+}
+
+/* The same with `cols` threads for each `tile` rows. The kernel skips the rows past the last. */
+static inline ggsd_status launch_tiles(gpu_lane *lane, gpu_kernel *kernel, const op_job *job,
+                                       const nn_tensor *x, int tile, int cols, bool wide) {
+    const int tiles = (nn_span(job->batch.rows[x->domain]) + tile - 1) / tile;
+    const gpu_grid grid = {(unsigned)tiles, (unsigned)cols, NULL, wide};
     return lane_launch(lane, kernel, &(gpu_arguments){grid, {.op = *job}});
 }
 

@@ -45,8 +45,8 @@ ggsd_status lane_launch(gpu_lane *lane, gpu_kernel *kernel, const gpu_arguments 
         return FAIL(GGSD_ERROR_LIMIT, "a batch of graphs is too large for the GPU");
     if (!threads)
         return GGSD_OK;
-    const dim3 grid = {(unsigned)((threads + GPU_BLOCK - 1) / GPU_BLOCK), 1, 1};
-    const dim3 block = {GPU_BLOCK, 1, 1};
+    const dim3 block = {arguments->grid.wide ? GPU_WIDE_BLOCK : GPU_BLOCK, 1, 1};
+    const dim3 grid = {(unsigned)((threads + block.x - 1) / block.x), 1, 1};
     void *parameters[] = {(void *)arguments};
     return CUDA(cudaLaunchKernel, (const void *)kernel, grid, block, parameters, 0, lane->stream);
 }
@@ -76,7 +76,7 @@ static ggsd_status copy_on_stream(gpu_lane *lane, nn_transfer t) {
                     lane->stream);
     const size_t size = sizeof(float);
     const rows_job job = {t.to, t.from, t.to_pitch / size, t.from_pitch / size, 0};
-    const gpu_grid grid = {(unsigned)t.rows, (unsigned)(t.bytes / size), NULL};
+    const gpu_grid grid = {(unsigned)t.rows, (unsigned)(t.bytes / size), NULL, false};
     return lane_launch(lane, copy_rows, &(gpu_arguments){grid, {.rows = job}});
 }
 

@@ -1,13 +1,15 @@
 /* Linear layers. Products cover a tensor's whole span of rows, and sizes are rounded up for the
  * tensor cores: what that adds is either multiplied by staged zeros or lands in padding. */
-#include "kernels/linear.h"
 #include "gpu.h"
+#include "kernels/layer.h"
 
 static size_t staged_bytes(int rows, int cols) {
     return gpu_aligned((size_t)rows * cols * sizeof(uint16_t));
 }
 
 size_t linear_scratch_bytes(const nn_call *call, const nn_batch *batch) {
+    if (!call->backward && is_narrow(call->layer))
+        return 0;
     const int rows = nn_span(batch->rows[call->out[0].domain]);
     return staged_bytes(rows, staged_inputs(call->layer->inputs)) +
            (call->backward ? staged_bytes(rows, call->out[0].stride) : 0);
@@ -15,7 +17,7 @@ size_t linear_scratch_bytes(const nn_call *call, const nn_batch *batch) {
 
 static ggsd_status stage_rows(gpu_lane *lane, gpu_kernel *kernel, const op_job *job, int rows,
                               int cols) {
-    const gpu_grid grid = {(unsigned)rows, (unsigned)cols / 4, NULL};
+    const gpu_grid grid = {(unsigned)rows, (unsigned)cols / 4, NULL, false};
     return lane_launch(lane, kernel, &(gpu_arguments){grid, {.op = *job}});
 }
 
@@ -42,11 +44,17 @@ ggsd_status linear_run(gpu_lane *lane, const nn_context *context, const nn_call 
     const nn_tensor *y = &call->out[0];
     const int rows = nn_span(context->batch.rows[y->domain]), wide = staged_inputs(layer->inputs);
     const int stride = y->stride;
-    const uint16_t *weights = (const uint16_t *)context->packed + layer->offset;
+    const uint16_t *weights = (const uint16_t *)context->packed + packed_start(layer);
     const void *inputs = job.spare;
     if (!rows)
         return GGSD_OK;
     job.inputs = layer->inputs;
+    if (!call->backward && is_narrow(layer)) {
+        const int warps = (stride / TILE + WARP_TILES - 1) / WARP_TILES;
+        job.weights = weights + layer_floats(layer);
+        job.biases = context->values + layer->offset + (size_t)layer->inputs * stride;
+        return launch_tiles(lane, narrow_layer, &job, y, TILE, warps * WARP, false);
+    }
     TRY(stage_rows(lane, stage_inputs, &job, rows, wide));
     if (!call->backward) {
         const gpu_product forward =

@@ -191,11 +191,12 @@ ggsd_status normalise(gpu_lane *lane, const float *x, float *y, int rows, int co
     return dnn_status(b.status, "cudnnBackendExecute");
 }
 
+/* cuDNN takes a second or more to compile its kernels, and they are no faster than ours. */
 ggsd_status norms_new(gpu_norms **norms) {
     if (!(*norms = NEW(gpu_norms, 1)))
         return FAIL_MEMORY();
     const char *choice = getenv("GGSD_CUDNN");
-    (*norms)->wanted = !choice || strcmp(choice, "0") != 0;
+    (*norms)->wanted = choice && strcmp(choice, "1") == 0;
     return GGSD_OK;
 }
 

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-/* A call's scratch memory is its spare bytes, then the slices of a sum with `summed` columns. */
+/* A call's scratch memory is its keys, its spare bytes, and then the slices of a sum with `summed`
+ * columns. */
 typedef struct {
     size_t spare;
     int summed;
@@ -33,7 +34,7 @@ static scratch_plan plan_scratch(const nn_call *call, const nn_batch *batch) {
                                   attention_spare_stride(call->out[2].cols, call->in[1].cols),
                               call->in[2].cols};
     case NN_SHAPE:
-        return (scratch_plan){nn_span(batch->rows[NN_NODES]) * shape_node_bytes(batch), 0};
+        return (scratch_plan){nn_shape_bytes(nn_span(batch->rows[NN_NODES]), (int)rows), 0};
     case NN_CROSS_ATTENTION:
         return (scratch_plan){rows * sizeof(float) * call->heads, 0};
     case NN_INSTANCE_NORM:
@@ -46,9 +47,13 @@ static scratch_plan plan_scratch(const nn_call *call, const nn_batch *batch) {
     }
 }
 
+static size_t key_bytes(const nn_batch *batch) {
+    return gpu_aligned(2 * sizeof(uint64_t) * nn_span(batch->rows[NN_NODES]));
+}
+
 size_t ops_scratch_bytes(const nn_call *call, const nn_batch *batch) {
     const scratch_plan plan = plan_scratch(call, batch);
-    return gpu_aligned(plan.spare) +
+    return key_bytes(batch) + gpu_aligned(plan.spare) +
            (size_t)batch->rows[NN_GRAPHS] * SLICES * quads_in(plan.summed) * sizeof(quad);
 }
 
@@ -86,7 +91,7 @@ static ggsd_status sum_rows(gpu_lane *lane, gpu_kernel *terms, op_job *job, nn_t
     job->source = source;
     job->total = total;
     const gpu_grid grid = {(unsigned)job->batch.rows[NN_GRAPHS] * SLICES,
-                           (unsigned)quads_in(total.cols), NULL};
+                           (unsigned)quads_in(total.cols), NULL, false};
     TRY(lane_launch(lane, terms, &(gpu_arguments){grid, {.op = *job}}));
     return by_quads(lane, add_slices, job, &total);
 }
@@ -131,17 +136,35 @@ static ggsd_status centre(gpu_lane *lane, op_job *job, bool backward) {
     return by_quads(lane, subtract_mean, job, &source);
 }
 
+static ggsd_status order_nodes(gpu_lane *lane, op_job *job) {
+    const nn_tensor *y = &job->in[1];
+    const int halvings = nn_halvings(job->blocking, job->batch.most_nodes);
+    if (!halvings)
+        return GGSD_OK;
+    job->order = job->keys + nn_span(job->batch.rows[NN_NODES]);
+    TRY(launch_over(lane, begin_order, job, y, 1));
+    for (job->halvings = 0; job->halvings < halvings; job->halvings++) {
+        TRY(launch_over(lane, cut_keys, job, y, 1));
+        TRY(launch_over(lane, sort_keys, job, y, 1));
+    }
+    return GGSD_OK;
+}
+
 static ggsd_status attention(gpu_lane *lane, op_job *job, bool backward) {
     const nn_tensor *y = &job->in[1], *reach = &job->in[2], *crowd = &job->out[2];
     if (head_width(job) > MOST_WIDTH || y->cols > MOST_K)
         return FAIL(GGSD_ERROR_LIMIT,
                     "the GPU's attention takes heads up to %d wide and up to %d eigenvectors",
                     MOST_WIDTH, MOST_K);
-    const bool usual = is_usual(job);
+    gpu_kernel *const kernels[][3] = {{attend_small, queries_small, keys_small},
+                                      {attend_usual, queries_usual, keys_usual},
+                                      {attend_any, queries_any, keys_any}};
+    TRY(order_nodes(lane, job));
+    for (int pass = backward; pass <= 2 * backward; pass++)
+        TRY(launch_tiles(lane, kernels[attention_size(job)][pass], job, y, WARP, WARP * crowd->cols,
+                         false));
     if (!backward)
-        return by_numbers(lane, usual ? attend_usual : attend_any, job, crowd);
-    TRY(by_numbers(lane, usual ? queries_usual : queries_any, job, crowd));
-    TRY(by_numbers(lane, usual ? keys_usual : keys_any, job, crowd));
+        return GGSD_OK;
     if (y->gradient)
         TRY(by_numbers(lane, add_heads, job, y));
     const int stride = attention_spare_stride(crowd->cols, y->cols);
@@ -181,19 +204,22 @@ static ggsd_status skew(gpu_lane *lane, op_job *job, bool backward, int cols) {
 
 static ggsd_status shape(gpu_lane *lane, const op_job *job) {
     TRY(launch_over(lane, shape_links, job, &job->out[1], 1));
-    TRY(launch_over(lane, shape_graphs, job, &job->out[2], SEARCH_THREADS));
+    TRY(launch_over(lane, shape_graphs, job, &job->out[2], WARP));
     TRY(launch_over(lane, shape_nodes, job, &job->out[1], 1));
     return launch_over(lane, shape_pairs, job, &job->out[0], 1);
 }
 
 static ggsd_status run_call(gpu_lane *lane, const nn_context *context, const nn_call *call) {
     const scratch_plan plan = plan_scratch(call, &context->batch);
+    char *spare = (char *)context->scratch + key_bytes(&context->batch);
     op_job job = {.batch = context->batch,
                   .salt = call->salt,
                   .activation = call->activation,
                   .heads = call->heads,
-                  .spare = context->scratch,
-                  .slices = (float *)((char *)context->scratch + gpu_aligned(plan.spare))};
+                  .blocking = call->blocking,
+                  .keys = context->scratch,
+                  .spare = (float *)spare,
+                  .slices = (float *)(spare + gpu_aligned(plan.spare))};
     memcpy(job.in, call->in, sizeof job.in);
     memcpy(job.out, call->out, sizeof job.out);
     const nn_tensor *x = &call->in[0], *y = &call->out[0];
@@ -232,8 +258,8 @@ static ggsd_status run_call(gpu_lane *lane, const nn_context *context, const nn_
         return back ? launch_over(lane, ends_backward, &job, &call->in[1], quads_in(y->cols))
                     : by_quads(lane, ends_forward, &job, y);
     case NN_PATHS:
-        return back ? by_quads(lane, paths_backward, &job, x)
-                    : by_quads(lane, paths_forward, &job, y);
+        return launch_tiles(lane, back ? paths_backward : paths_forward, &job, x, PATH_RUN,
+                            GPU_WIDE_BLOCK, true);
     case NN_SHAPE:
         return shape(lane, &job);
     case NN_TURN:
@@ -290,7 +316,7 @@ static void add_tensors(gpu_key *key, const nn_tensor *x, int count) {
 static void add_context(gpu_key *key, const nn_context *c) {
     const nn_batch *b = &c->batch;
     KEY_ADD(key, (uintptr_t)c->packed, (uintptr_t)c->gradient, (uintptr_t)c->scratch,
-            b->rows[NN_GRAPHS], b->tokens, shape_node_bytes(b), (uintptr_t)b->key,
+            b->rows[NN_GRAPHS], b->tokens, (uintptr_t)c->values, (uintptr_t)b->key,
             (uintptr_t)b->ends, (uintptr_t)b->first_link, (uintptr_t)b->links,
             (uintptr_t)b->first_path, (uintptr_t)b->paths);
     for (int d = 0; d < NN_DOMAINS; d++)
@@ -305,6 +331,8 @@ ggsd_status ops_run(gpu_lane *lane, const nn_context *context, const nn_call *ca
     add_context(key, context);
     for (const nn_call *call = calls; call < calls + count; call++) {
         KEY_ADD(key, call->op, call->backward, call->activation, call->heads, call->salt,
+                call->blocking.most, call->blocking.cut,
+                nn_halvings(call->blocking, context->batch.most_nodes),
                 call->op == NN_LINEAR ? call->layer->offset : 0);
         add_tensors(key, call->in, NN_MAX_INPUTS);
         add_tensors(key, call->out, NN_MAX_OUTPUTS);

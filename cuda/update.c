@@ -8,19 +8,23 @@ size_t update_packed_bytes(const nn_layout *layout) {
     int widest = 0;
     for (size_t l = 0; l < layout->layer_count; l++)
         widest = MAX(widest, nn_stride(layout->layers[l].outputs));
-    return (layout->floats + (size_t)HALF_ALIGN * widest) * sizeof(uint16_t);
+    return (2 * layout->floats + (size_t)HALF_ALIGN * widest) * sizeof(uint16_t);
 }
 
 static ggsd_status launch(gpu_lane *lane, gpu_kernel *kernel, const step_job *job, size_t rows,
                           int cols) {
-    const gpu_grid grid = {(unsigned)MIN(rows, UINT32_MAX), (unsigned)cols, NULL};
+    const gpu_grid grid = {(unsigned)MIN(rows, UINT32_MAX), (unsigned)cols, NULL, false};
     return lane_launch(lane, kernel, &(gpu_arguments){grid, {.step = *job}});
 }
 
 ggsd_status update_pack(gpu_lane *lane, const nn_layout *layout, const float *values,
                         void *packed) {
-    const step_job job = {.values = (float *)values, .packed = packed};
-    return launch(lane, pack_values, &job, layout->floats, 1);
+    for (size_t l = 0; l < layout->layer_count; l++) {
+        const step_job job = {
+            .values = (float *)values, .packed = packed, .layer = layout->layers[l]};
+        TRY(launch(lane, pack_values, &job, layer_floats(&job.layer), 1));
+    }
+    return GGSD_OK;
 }
 
 /* What the host writes before a step. Rates change, so a recorded step reads them from memory. */
@@ -71,7 +75,7 @@ size_t update_scratch_bytes(const nn_layout *layout) { return plan_step(layout, 
 static ggsd_status fold(gpu_lane *lane, float *to, const float *from, int rows, int cols) {
     const rows_job job = {to, from, 1, (size_t)cols, cols};
     return lane_launch(lane, sum_along_rows,
-                       &(gpu_arguments){{(unsigned)rows, 1, NULL}, {.rows = job}});
+                       &(gpu_arguments){{(unsigned)rows, 1, NULL, false}, {.rows = job}});
 }
 
 /* Leaves `matrices` pointing at the result. */

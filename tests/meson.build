@@ -21,3 +21,4 @@ endforeach
 subdir('safety')
 subdir('jobs')
 subdir('streaming')
+subdir('bench')

@@ -5,10 +5,11 @@
 #include "kernels/cells.h"
 #include "kernels/chance.h"
 #include "kernels/embedding.h"
-#include "kernels/linear.h"
+#include "kernels/layer.h"
 #include "kernels/pairs.h"
 #include "kernels/rows.h"
 #include "kernels/rowwise.h"
+#include "kernels/shape.h"
 #include "kernels/tokens.h"
 #include "kernels/update.h"
 

@@ -1,31 +1,34 @@
 /* Attention between nodes that are near in the embedding.
  *
- * A thread takes one head of one node and walks over the graph's nodes, as the rest of its warp
+ * A thread takes one head of one node and walks over its block's nodes, as the rest of its warp
  * does, so loads are broadcasts and no n-by-n array exists. The backward pass has the weights again
  * from `crowd`, and walks twice: with the node as the query, and then as the key.
  *
- * Each kernel comes in two sizes. The usual one keeps its vectors in registers, and the other on
+ * Each kernel comes in three sizes. The usual two keep their vectors in registers, and the other on
  * the stack, which the driver reserves for every thread that the GPU can hold. */
 #ifndef GGSD_CUDA_ATTENTION_H
 #define GGSD_CUDA_ATTENTION_H
 
-#include "kernels/kernel.h"
+#include "kernels/blocks.h"
 
-enum { USUAL_WIDTH = 16, USUAL_K = 8, MOST_WIDTH = 32, MOST_K = 32 };
+enum { USUAL_WIDTH = 16, SMALL_K = 4, USUAL_K = 8, MOST_WIDTH = 32, MOST_K = 32 };
 
 typedef struct {
     int width, k; /* the lengths of loops: constants if `usual` */
     int real_k;   /* columns from here to k are 0 */
     bool usual;
-    int index, heads, first, end; /* first and end are the graph's nodes */
+    int index, heads;
+    node_run block;
     float scale;
     const float *reach;
 } head_view;
 
 BODY int head_width(const op_job *job) { return job->out[0].cols / job->out[2].cols; }
 
-BODY bool is_usual(const op_job *job) {
-    return head_width(job) == USUAL_WIDTH && job->in[1].cols <= USUAL_K;
+/* Which size of kernel it takes: 0, 1 or 2. */
+BODY int attention_size(const op_job *job) {
+    const int k = job->in[1].cols;
+    return head_width(job) != USUAL_WIDTH || k > USUAL_K ? 2 : k > SMALL_K;
 }
 
 #define EACH_COLUMN(c, count)                                                                      \
@@ -33,23 +36,28 @@ BODY bool is_usual(const op_job *job) {
     for (int c = 0; (c) < (count); (c)++)
 
 /* `reach` is room for the head's weights. */
-BODY head_view head_of(const op_job *job, int node, int index, bool usual, float *reach) {
-    const int g = job->batch.owner[NN_NODES][node], k = job->in[1].cols;
+BODY head_view head_of(const op_job *job, int row, int index, int usual_k, float *reach) {
+    const int g = job->batch.owner[NN_NODES][row], k = job->in[1].cols;
+    const bool usual = usual_k < MOST_K;
     head_view h;
     h.width = usual ? USUAL_WIDTH : head_width(job);
-    h.k = usual ? USUAL_K : k;
+    h.k = usual ? usual_k : k;
     h.real_k = k;
     h.usual = usual;
     h.index = index;
     h.heads = job->out[2].cols;
-    h.first = job->batch.first[NN_NODES][g];
-    h.end = job->batch.first[NN_NODES][g + 1];
+    h.block = run_of(job, row, INT32_MAX);
     h.scale = 1.0F / sqrtf((float)h.width);
     h.reach = reach;
     const float *learned = row_of(&job->in[2], g) + index * k;
     EACH_COLUMN (c, h.k)
         reach[c] = c < k ? expf(learned[c] + nn_base_reach(index, h.heads, c, k)) : 0.0F;
     return h;
+}
+
+/* The node at a place in the order. */
+BODY int node_at(const op_job *job, const head_view *h, int row) {
+    return job->order ? h->block.first + (int)(uint32_t)job->order[row] : row;
 }
 
 BODY void load_floats(const head_view *h, float *to, const float *from, int count) {
@@ -62,6 +70,19 @@ BODY void load_floats(const head_view *h, float *to, const float *from, int coun
         const quad x = ((const quad *)from)[q];
         EACH_MEMBER (i)
             to[4 * q + i] = x.v[i];
+    }
+}
+
+/* A head's width of them. */
+BODY void store_floats(const head_view *h, float *to, const float *from, bool accumulate) {
+    if (!h->usual) {
+        for (int c = 0; c < h->width; c++)
+            to[c] = accumulate ? to[c] + from[c] : from[c];
+        return;
+    }
+    EACH_COLUMN (q, h->width / 4) {
+        const quad x = {{from[4 * q], from[4 * q + 1], from[4 * q + 2], from[4 * q + 3]}};
+        ((quad *)to)[q] = accumulate ? add(((quad *)to)[q], x) : x;
     }
 }
 
@@ -125,12 +146,14 @@ BODY void attend(const op_job *job, const head_view *h, vectors v, int i) {
     load_qkv(job, h, i, QUERY, v.query);
     load_place(job, h, i, v.from);
     float peak = -INFINITY, total = 0;
-    for (int j = h->first; j < h->end; j++) {
+    SOMEWHAT_UNROLLED
+    for (int at = h->block.start; at < h->block.end; at++) {
+        const int j = node_at(job, h, at);
         load_qkv(job, h, j, KEY, v.key);
         load_qkv(job, h, j, VALUE, v.value);
         load_place(job, h, j, v.to);
         const float logit = logit_of(h, v.query, v.key, v.from, v.to, i == j, v.gap);
-        const float smaller = expf(-fabsf(logit - peak));
+        const float smaller = quick_exp(-fabsf(logit - peak));
         const float keep = logit > peak ? smaller : 1.0F, weight = logit > peak ? 1.0F : smaller;
         peak = logit > peak ? logit : peak;
         total = keep * total + weight;
@@ -138,8 +161,8 @@ BODY void attend(const op_job *job, const head_view *h, vectors v, int i) {
         blend_into(v.place_sum, keep, weight, v.gap, h->k);
     }
     const float share = 1.0F / total;
-    EACH_COLUMN (c, h->width)
-        row_of(&job->out[0], i)[h->index * h->width + c] = share * v.first_sum[c];
+    blend_into(v.first_sum, share, 0, v.first_sum, h->width);
+    store_floats(h, row_of(&job->out[0], i) + h->index * h->width, v.first_sum, false);
     EACH_COLUMN (c, h->k)
         if (c < h->real_k)
             row_of(&job->out[1], i)[h->index * h->real_k + c] = share * v.place_sum[c];
@@ -161,15 +184,16 @@ BODY float *baseline_of(const op_job *job, const head_view *h, int node) {
 /* Returns the gradient of query i's logit for the key in `v`, and gives its weight. */
 BODY float logit_gradient(const op_job *job, const head_view *h, vectors v, int i, bool same,
                           float baseline, float *weight) {
-    *weight = expf(logit_of(h, v.query, v.key, v.from, v.to, same, v.gap) -
-                   row_of(&job->out[2], i)[h->index]);
+    *weight = quick_exp(logit_of(h, v.query, v.key, v.from, v.to, same, v.gap) -
+                        row_of(&job->out[2], i)[h->index]);
     return *weight * (dot(v.message, v.value, h->width) + dot(v.pull, v.gap, h->k) - baseline);
 }
 
 BODY void give_qkv(const op_job *job, const head_view *h, int node, int part,
                    const float *gradient) {
-    EACH_COLUMN (c, h->width)
-        give_one(&job->in[0], node, qkv_column(h, part) + c, gradient[c]);
+    const nn_tensor *qkv = &job->in[0];
+    if (qkv->gradient)
+        store_floats(h, gradient_of(qkv, node) + qkv_column(h, part), gradient, qkv->accumulate);
 }
 
 BODY void as_query(const op_job *job, const head_view *h, vectors v, int i) {
@@ -181,7 +205,8 @@ BODY void as_query(const op_job *job, const head_view *h, vectors v, int i) {
     EACH_COLUMN (c, h->k)
         if (c < h->real_k)
             baseline += v.pull[c] * row_of(&job->out[1], i)[h->index * h->real_k + c];
-    for (int j = h->first; j < h->end; j++) {
+    for (int at = h->block.start; at < h->block.end; at++) {
+        const int j = node_at(job, h, at);
         load_qkv(job, h, j, KEY, v.key);
         load_qkv(job, h, j, VALUE, v.value);
         load_place(job, h, j, v.to);
@@ -207,7 +232,8 @@ BODY void as_key(const op_job *job, const head_view *h, vectors v, int j) {
     load_qkv(job, h, j, KEY, v.key);
     load_qkv(job, h, j, VALUE, v.value);
     load_place(job, h, j, v.to);
-    for (int i = h->first; i < h->end; i++) {
+    for (int at = h->block.start; at < h->block.end; at++) {
+        const int i = node_at(job, h, at);
         load_qkv(job, h, i, QUERY, v.query);
         load_place(job, h, i, v.from);
         load_wishes(job, h, i, v.message, v.pull);
@@ -226,21 +252,27 @@ BODY void as_key(const op_job *job, const head_view *h, vectors v, int j) {
             spare_of(job, j)[(h->heads + h->index) * h->real_k + c] += v.place_sum[c];
 }
 
-#define ATTENTION_KERNEL(name, walk, usual, width, k)                                              \
+/* A warp takes one head of WARP nodes. */
+#define ATTENTION_KERNEL(name, walk, width, k)                                                     \
     KERNEL(op, name) {                                                                             \
+        const int place = row * WARP + col % WARP;                                                 \
+        if (place >= live_rows(job, &job->in[1]))                                                  \
+            return;                                                                                \
         float a[6][width] = {{0}}, b[7][k] = {{0}};                                                \
         const vectors v = {a[0], a[1], a[2], a[3], a[4], a[5], b[0],                               \
                            b[1], b[2], b[3], b[4], b[5], b[6]};                                    \
-        const head_view h = head_of(job, row, col, usual, v.reach);                                \
-        walk(job, &h, v, row);                                                                     \
+        const head_view h = head_of(job, place, col / WARP, k, v.reach);                           \
+        walk(job, &h, v, node_at(job, &h, place));                                                 \
     }
 
-ATTENTION_KERNEL(attend_usual, attend, true, USUAL_WIDTH, USUAL_K)
-ATTENTION_KERNEL(queries_usual, as_query, true, USUAL_WIDTH, USUAL_K)
-ATTENTION_KERNEL(keys_usual, as_key, true, USUAL_WIDTH, USUAL_K)
-ATTENTION_KERNEL(attend_any, attend, false, MOST_WIDTH, MOST_K)
-ATTENTION_KERNEL(queries_any, as_query, false, MOST_WIDTH, MOST_K)
-ATTENTION_KERNEL(keys_any, as_key, false, MOST_WIDTH, MOST_K)
+#define ATTENTION_KERNELS(size, width, k)                                                          \
+    ATTENTION_KERNEL(attend_##size, attend, width, k)                                              \
+    ATTENTION_KERNEL(queries_##size, as_query, width, k)                                           \
+    ATTENTION_KERNEL(keys_##size, as_key, width, k)
+
+ATTENTION_KERNELS(small, USUAL_WIDTH, SMALL_K)
+ATTENTION_KERNELS(usual, USUAL_WIDTH, USUAL_K)
+ATTENTION_KERNELS(any, MOST_WIDTH, MOST_K)
 
 KERNEL(op, add_heads) {
     const int heads = job->out[2].cols, k = job->in[1].cols;

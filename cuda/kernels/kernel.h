@@ -1,8 +1,9 @@
 /* What all kernels share.
  *
  * A kernel is a plain function of a row and a column, and each thread takes one such place, columns
- * first. Threads never cooperate: there is no shared memory, barrier or atomic. So results don't
- * depend on timing, and a loop on the host computes just what the GPU does.
+ * first. There is no shared memory, barrier or atomic, so results don't depend on timing, and a
+ * loop on the host can run a kernel. Where the threads of a warp pass numbers to one another, each
+ * of the host's computes them itself.
  *
  * These headers are both C and CUDA C++. Whoever defines KERNEL_ENTRY first gets the kernels'
  * definitions; everyone else gets their declarations. */
@@ -15,11 +16,15 @@
 
 #ifdef __CUDA_ARCH__
 #define UNROLLED _Pragma("unroll")
+#define SOMEWHAT_UNROLLED _Pragma("unroll 4")
 #else
 #define UNROLLED
+#define SOMEWHAT_UNROLLED
 #endif
 
-enum { GPU_BLOCK = 128 };
+/* Wide blocks are for kernels whose nearby rows read the same data, which then stays in one cache.
+ */
+enum { WARP = 32, GPU_BLOCK = 128, GPU_WIDE_BLOCK = 1024 };
 
 /* A call's tensors. */
 typedef struct {
@@ -28,8 +33,14 @@ typedef struct {
     uint32_t salt;
     int inputs;               /* LINEAR */
     nn_activation activation; /* LINEAR */
-    int heads;                /* CROSS_ATTENTION */
-    float *spare;             /* scratch memory for the op's own use */
+    const uint16_t *weights;  /* LINEAR, if narrow */
+    const float *biases;
+    int heads;            /* CROSS_ATTENTION */
+    nn_blocking blocking; /* NEAR_ATTENTION */
+    uint64_t *order;      /* of the nodes, if any graph has several blocks */
+    int halvings;         /* that the order has had */
+    uint64_t *keys;       /* scratch memory: two for each node */
+    float *spare;         /* scratch memory for the op's own use */
 
     /* A sum over each graph's rows of `source`, which ends in the gradient of `total`. */
     nn_tensor source, total;
@@ -46,6 +57,7 @@ typedef struct {
 typedef struct {
     float *values, *average, *first_moment, *second_moment, *gradients;
     uint16_t *packed;
+    nn_layer layer; /* the one that is being packed */
     size_t floats;
     int lanes, layer_count;
     const nn_rates *rates;
@@ -68,6 +80,7 @@ typedef struct {
 typedef struct {
     unsigned rows, cols;
     const int32_t *live; /* if not NULL, the rows from this one on are skipped */
+    bool wide;
 } gpu_grid;
 
 typedef struct {
@@ -86,18 +99,20 @@ BODY bool is_live(const gpu_grid *grid, unsigned row) {
 }
 
 #ifndef KERNEL_ENTRY
-#define KERNEL_ENTRY(name) gpu_kernel name;
+#define KERNEL_ENTRY(name, block) gpu_kernel name;
 #endif
 
 /* Begins a kernel, whose body sees `job`, `row` and `col`. */
-#define KERNEL(kind, name)                                                                         \
+#define KERNEL(kind, name) BLOCK_KERNEL(kind, name, GPU_BLOCK)
+#define WIDE_KERNEL(kind, name) BLOCK_KERNEL(kind, name, GPU_WIDE_BLOCK)
+#define BLOCK_KERNEL(kind, name, block)                                                            \
     BODY void name##_at(const kind##_job *job, int row, int col);                                  \
     BODY void name##_thread(const gpu_arguments *arguments, unsigned thread) {                     \
         const unsigned row = thread / arguments->grid.cols;                                        \
         if (is_live(&arguments->grid, row))                                                        \
             name##_at(&arguments->job.kind, (int)row, (int)(thread % arguments->grid.cols));       \
     }                                                                                              \
-    KERNEL_ENTRY(name)                                                                             \
+    KERNEL_ENTRY(name, block)                                                                      \
     BODY void name##_at(const kind##_job *job, int row, __attribute__((unused)) int col)
 
 /* Four floats, which are loaded and stored by one instruction. */
@@ -134,6 +149,31 @@ BODY quad add(quad a, quad b) { return add_scaled(a, 1, b); }
 BODY quad scaled(float factor, quad x) { return add_scaled(quad_of(0), factor, x); }
 BODY float sum_members(quad x) { return (x.v[0] + x.v[1]) + (x.v[2] + x.v[3]); }
 
+#ifdef __CUDA_ARCH__
+BODY float quick_exp(float x) { return __expf(x); }
+BODY float quick_inverse(float x) { return __fdividef(1.0F, x); }
+
+/* Whether the threads of a row that has this many can pass numbers to one another. */
+BODY bool is_team(int threads) { return threads <= WARP && !(threads & (threads - 1)); }
+
+/* The x of the thread whose column differs from this one's in `bit`. */
+BODY float from_partner(int threads, int bit, float x) {
+    const unsigned team = ~0U >> (WARP - threads) << (threadIdx.x % WARP & -threads);
+    return __shfl_xor_sync(team, x, bit);
+}
+#else
+BODY float quick_exp(float x) { return expf(x); }
+BODY float quick_inverse(float x) { return 1.0F / x; }
+BODY bool is_team(int threads) { return threads < 0; }
+BODY float from_partner(int threads, int bit, float x) { return (void)threads, (void)bit, x; }
+#endif
+
+BODY float team_sum(int threads, float x) {
+    for (int bit = 1; bit < threads; bit *= 2)
+        x += from_partner(threads, bit, x);
+    return x;
+}
+
 BODY float *row_of(const nn_tensor *x, int row) { return x->data + (size_t)row * x->stride; }
 
 BODY float *gradient_of(const nn_tensor *x, int row) {
@@ -164,6 +204,11 @@ BODY void give_one(const nn_tensor *x, int row, int col, float gradient) {
         float *to = gradient_of(x, row) + col;
         *to = x->accumulate ? *to + gradient : gradient;
     }
+}
+
+/* The exact count, which a recorded launch doesn't have. */
+BODY int live_rows(const op_job *job, const nn_tensor *x) {
+    return job->batch.first[x->domain][job->batch.rows[NN_GRAPHS]];
 }
 
 BODY int graph_of(const op_job *job, const nn_tensor *x, int row) {

@@ -34,9 +34,7 @@ BODY void stage(void *matrix, int cols, int row, int q, quad x) {
 /* The input's parts are joined, and a column of ones makes the biases one more row of weights. */
 BODY int staged_inputs(int inputs) { return whole_halves(inputs + 1); }
 
-BODY bool is_padding_row(const op_job *job, int row) {
-    return row >= job->batch.first[job->out[0].domain][job->batch.rows[NN_GRAPHS]];
-}
+BODY bool is_padding_row(const op_job *job, int row) { return row >= live_rows(job, &job->out[0]); }
 
 /* Makes `col` a column of the part that is returned. */
 BODY const nn_tensor *part_at(const op_job *job, int *col) {
@@ -83,18 +81,22 @@ KERNEL(op, stage_gradient) {
 }
 
 /* Both activations are x sigmoid(linear x + cubic x^3). */
-KERNEL(op, activate) {
+BODY void store_activated(const op_job *job, int row, int q, quad y) {
     const bool gelu = job->activation == NN_GELU;
     const float linear = gelu ? NN_GELU_LINEAR : 1.0F, cubic = gelu ? NN_GELU_CUBIC : 0.0F;
-    quad y = load(&job->out[0], row, col), slope = quad_of(0);
-    EACH_MEMBER (i) {
-        const float bend = cubic * y.v[i] * y.v[i], gate = nn_sigmoid(y.v[i] * (linear + bend));
-        y.v[i] *= gate;
-        slope.v[i] = gate + y.v[i] * (1.0F - gate) * (linear + 3.0F * bend);
-    }
-    store(&job->out[0], row, col, y);
+    quad slope = quad_of(0);
+    if (job->activation != NN_IDENTITY)
+        EACH_MEMBER (i) {
+            const float bend = cubic * y.v[i] * y.v[i];
+            const float gate = quick_inverse(1.0F + quick_exp(-y.v[i] * (linear + bend)));
+            y.v[i] *= gate;
+            slope.v[i] = gate + y.v[i] * (1.0F - gate) * (linear + 3.0F * bend);
+        }
+    store(&job->out[0], row, q, y);
     if (job->out[1].data)
-        store(&job->out[1], row, col, slope);
+        store(&job->out[1], row, q, slope);
 }
+
+KERNEL(op, activate) { store_activated(job, row, col, load(&job->out[0], row, col)); }
 
 #endif

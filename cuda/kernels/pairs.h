@@ -4,9 +4,9 @@
 #define GGSD_CUDA_PAIRS_H
 
 #include "kernels/kernel.h"
-#include "nn/shape.h"
 
 #define EACH_LINK(l, first, row)                                                                   \
+    SOMEWHAT_UNROLLED                                                                              \
     for (int l = (first)[row], stop = (first)[(row) + 1]; (l) < stop; (l)++)
 
 KERNEL(op, gather_forward) {
@@ -55,66 +55,60 @@ KERNEL(op, ends_backward) {
     give(node, row, second, multiplied);
 }
 
-KERNEL(op, paths_forward) {
+/* A block takes a long run of pairs, as they share most of their paths' sides. */
+#define EACH_QUAD_OF_RUN(pair, q, x)                                                               \
+    for (int quads_ = (x)->cols / 4, at_ = col, pair = row * PATH_RUN + at_ / quads_,              \
+             q = at_ % quads_, live_ = live_rows(job, x);                                          \
+         at_ < PATH_RUN * quads_ && pair < live_;                                                  \
+         at_ += GPU_WIDE_BLOCK, pair = row * PATH_RUN + at_ / quads_, q = at_ % quads_)
+
+enum { PATH_RUN = 512 };
+
+BODY int opposite_quad(const op_job *job, int q) {
+    const int half = job->out[0].cols / 4;
+    return q < half ? q + half : q - half;
+}
+
+/* One of the two products in a quad of the result. */
+BODY quad path_products(const op_job *job, int pair, int q) {
     const nn_tensor *sides = &job->in[0];
-    const int right = job->out[0].cols / 4 + col;
+    const int opposite = opposite_quad(job, q);
     quad sum = quad_of(0);
-    EACH_LINK (l, job->batch.first_path, row) {
+    EACH_LINK (l, job->batch.first_path, pair) {
         const nn_link path = job->batch.paths[l];
-        sum = add_product(sum, load(sides, path.a, col), load(sides, path.b, right));
-        sum = add_product(sum, load(sides, path.a, right), load(sides, path.b, col));
+        sum = add_product(sum, load(sides, path.a, q), load(sides, path.b, opposite));
     }
-    store(&job->out[0], row, col, scaled(NN_PATH_SCALE, sum));
+    return sum;
+}
+
+/* A pair's threads read whole rows, which takes half the cache's cycles that half rows would. */
+WIDE_KERNEL(op, paths_forward) {
+    const int half = job->out[0].cols / 4;
+    EACH_QUAD_OF_RUN (pair, q, &job->in[0]) {
+        quad sum = path_products(job, pair, q);
+        if (is_team(2 * half))
+            EACH_MEMBER (i)
+                sum.v[i] += from_partner(2 * half, half, sum.v[i]);
+        else if (q < half)
+            sum = add(sum, path_products(job, pair, q + half));
+        if (q < half)
+            store(&job->out[0], pair, q, scaled(NN_PATH_SCALE, sum));
+    }
 }
 
 /* A pair's path (a, b) means that it lies on a path of a, with b, and on one of b, with a. */
-KERNEL(op, paths_backward) {
+WIDE_KERNEL(op, paths_backward) {
     const nn_tensor *sides = &job->in[0], *y = &job->out[0];
-    const int quads = y->cols / 4, q = col % quads, opposite = col < quads ? quads + q : q;
-    quad sum = quad_of(0);
-    EACH_LINK (l, job->batch.first_path, row) {
-        const nn_link path = job->batch.paths[l];
-        sum = add_product(sum, load_gradient(y, path.a, q), load(sides, path.b, opposite));
-        sum = add_product(sum, load_gradient(y, path.b, q), load(sides, path.a, opposite));
+    EACH_QUAD_OF_RUN (pair, side, sides) {
+        const int q = side % (y->cols / 4), opposite = opposite_quad(job, side);
+        quad sum = quad_of(0);
+        EACH_LINK (l, job->batch.first_path, pair) {
+            const nn_link path = job->batch.paths[l];
+            sum = add_product(sum, load_gradient(y, path.a, q), load(sides, path.b, opposite));
+            sum = add_product(sum, load_gradient(y, path.b, q), load(sides, path.a, opposite));
+        }
+        give(sides, pair, side, scaled(NN_PATH_SCALE, sum));
     }
-    give(sides, row, col, scaled(NN_PATH_SCALE, sum));
-}
-
-/* Every node has room in `spare` for a visit and a row of the largest graph's adjacency matrix. */
-BODY size_t shape_node_bytes(const nn_batch *batch) {
-    return sizeof(nn_visit) + nn_shape_words(batch->most_nodes) * sizeof(uint64_t);
-}
-
-BODY nn_shape shape_of(const op_job *job, int g) {
-    const int32_t *first = job->batch.first[NN_NODES];
-    const int nodes = length_at(first, g);
-    nn_visit *visits = (nn_visit *)((char *)job->spare + first[g] * shape_node_bytes(&job->batch));
-    const nn_shape shape = {nodes, nn_shape_words(nodes), (uint64_t *)(visits + nodes), visits};
-    return shape;
-}
-
-KERNEL(op, shape_links) {
-    const int g = job->batch.owner[NN_NODES][row], first = job->batch.first[NN_NODES][g];
-    nn_shape_link(shape_of(job, g), &job->batch, &job->in[0], first, row - first);
-}
-
-/* Searches branch differently, so each gets a warp to itself. */
-enum { SEARCH_THREADS = 32 };
-
-KERNEL(op, shape_graphs) {
-    if (col == 0)
-        nn_shape_graph(shape_of(job, row), row_of(&job->out[2], row));
-}
-
-KERNEL(op, shape_nodes) {
-    const int g = job->batch.owner[NN_NODES][row];
-    nn_shape_node(shape_of(job, g), row - job->batch.first[NN_NODES][g], row_of(&job->out[1], row));
-}
-
-KERNEL(op, shape_pairs) {
-    const int g = job->batch.owner[NN_PAIRS][row], first = job->batch.first[NN_NODES][g];
-    const nn_link ends = job->batch.ends[row];
-    nn_shape_pair(shape_of(job, g), ends.a - first, ends.b - first, row_of(&job->out[0], row));
 }
 
 #endif

@@ -4,13 +4,17 @@
 
 #include "kernels/sums.h"
 
-/* A row's threads all read the whole row, which costs one broadcast from the cache for each quad.
- */
-BODY float inverse_norm(const nn_tensor *x, int row) {
-    quad square = quad_of(0);
-    for (int q = 0; q < x->cols / 4; q++)
-        square = add_product(square, load(x, row, q), load(x, row, q));
-    return 1.0F / sqrtf(sum_members(square) / (float)x->cols + NN_NORM_EPSILON);
+BODY float dot_quads(quad a, quad b) { return sum_members(add_product(quad_of(0), a, b)); }
+
+BODY float inverse_norm(const nn_tensor *x, int row, int col) {
+    const int quads = x->cols / 4;
+    float square = 0;
+    if (is_team(quads))
+        square = team_sum(quads, dot_quads(load(x, row, col), load(x, row, col)));
+    else
+        for (int q = 0; q < quads; q++)
+            square += dot_quads(load(x, row, q), load(x, row, q));
+    return 1.0F / sqrtf(square / (float)x->cols + NN_NORM_EPSILON);
 }
 
 BODY quad through_film(const nn_tensor *film, int g, int q, quad x) {
@@ -20,7 +24,7 @@ BODY quad through_film(const nn_tensor *film, int g, int q, quad x) {
 KERNEL(op, norm_forward) {
     const nn_tensor *x = &job->in[0], *film = &job->in[1];
     const int g = graph_of(job, x, row);
-    const quad y = through_film(film, g, col, scaled(inverse_norm(x, row), load(x, row, col)));
+    const quad y = through_film(film, g, col, scaled(inverse_norm(x, row, col), load(x, row, col)));
     store(&job->out[0], row, col, film->data ? add(y, load(film, g, x->cols / 4 + col)) : y);
 }
 
@@ -28,13 +32,16 @@ KERNEL(op, norm_forward) {
 KERNEL(op, norm_backward) {
     const nn_tensor *x = &job->in[0], *film = &job->in[1], *y = &job->out[0];
     const int g = graph_of(job, x, row);
-    const float scale = inverse_norm(x, row);
-    quad along = quad_of(0);
-    for (int q = 0; q < x->cols / 4; q++)
-        along =
-            add_product(along, through_film(film, g, q, load_gradient(y, row, q)), load(x, row, q));
-    const float radial = sum_members(along) * scale * scale / (float)x->cols;
+    const int quads = x->cols / 4;
+    const float scale = inverse_norm(x, row, col);
     const quad gradient = through_film(film, g, col, load_gradient(y, row, col));
+    float along = 0;
+    if (is_team(quads))
+        along = team_sum(quads, dot_quads(gradient, load(x, row, col)));
+    else
+        for (int q = 0; q < quads; q++)
+            along += dot_quads(through_film(film, g, q, load_gradient(y, row, q)), load(x, row, q));
+    const float radial = along * scale * scale / (float)x->cols;
     give(x, row, col, scaled(scale, add_scaled(gradient, -radial, load(x, row, col))));
     if (col == 0)
         job->spare[row] = scale;

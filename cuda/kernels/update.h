@@ -2,13 +2,15 @@
 #ifndef GGSD_CUDA_UPDATE_H
 #define GGSD_CUDA_UPDATE_H
 
-#include "kernels/linear.h"
+#include "kernels/layer.h"
 #include "kernels/rows.h"
 
 /* The gradient's squares are summed by FOLD * FOLD threads, then FOLD, then one. */
 enum { FOLD = 128 };
 
-KERNEL(step, pack_values) { job->packed[row] = to_half(job->values[row]); }
+KERNEL(step, pack_values) {
+    pack_value(job->packed, &job->layer, row, job->values[job->layer.offset + row]);
+}
 
 /* Leaves the sum in the first lane's buffer. */
 KERNEL(step, sum_lanes) {
@@ -81,7 +83,7 @@ KERNEL(step, move_values) {
                   : nn_adam_step(*job->rates, old, clipped_gradient(job, row),
                                  &job->first_moment[row], &job->second_moment[row]);
         job->values[row] = value;
-        job->packed[row] = to_half(value);
+        pack_value(job->packed, &owner->layer, row - (int)owner->layer.offset, value);
         job->average[row] += job->rates->averaging * (value - job->average[row]);
     }
     job->gradients[row] = 0;

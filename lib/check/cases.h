@@ -18,6 +18,7 @@ typedef struct {
     check_shape in[NN_MAX_INPUTS], out[NN_MAX_OUTPUTS];
     nn_activation activation;
     int heads;
+    nn_blocking blocking;
 } check_case;
 
 /* `d` is a multiple of NN_ALIGN and of `heads`; `cols` is for the ops that take any width. */
@@ -25,7 +26,7 @@ typedef struct {
     int k, heads, d, cols;
 } check_sizes;
 
-enum { CHECK_MAX_CASES = 48 };
+enum { CHECK_MAX_CASES = 56 };
 
 /* Every op, with and without its optional inputs. Returns the count. */
 size_t check_cases(check_sizes sizes, check_case *cases);

@@ -51,14 +51,18 @@ static ggsd_status check_ops(nn_batch_builder *batches, nn_device *device, nn_de
         for (size_t g = 0; g < COUNT_OF(degrees); g++)
             TRY(check_add_graph(&batches[b], nodes[b][g], degrees[g], g));
     }
-    check_case usual[CHECK_MAX_CASES], odd[CHECK_MAX_CASES];
+    check_case usual[CHECK_MAX_CASES], small[CHECK_MAX_CASES], odd[CHECK_MAX_CASES];
     const size_t count = check_cases((check_sizes){.k = K, .heads = 4, .d = 64, .cols = 19}, usual);
-    check_cases((check_sizes){.k = 9, .heads = 2, .d = 16, .cols = 19}, odd);
+    check_cases((check_sizes){.k = 4, .heads = 2, .d = 32, .cols = 19}, small);
+    check_cases((check_sizes){.k = 9, .heads = 2, .d = 48, .cols = 19}, odd);
     for (size_t c = 0; c < count; c++) {
         const nn_batch_builder *batch = &batches[check_has_cells(&usual[c])];
         TRY(check_op(&usual[c], batch, device, cpu));
-        if (odd[c].op == NN_NEAR_ATTENTION) /* it has other kernels for other sizes */
+        /* These have other kernels, or other ways through one, for other sizes. */
+        if (odd[c].op == NN_NEAR_ATTENTION || odd[c].op == NN_NORM || odd[c].op == NN_PATHS) {
+            TRY(check_op(&small[c], batch, device, cpu));
             TRY(check_op(&odd[c], batch, device, cpu));
+        }
     }
     return GGSD_OK;
 }

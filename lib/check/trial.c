@@ -115,6 +115,7 @@ ggsd_status check_trial_init(check_trial *trial, const check_case *shapes,
                            .call = {.op = shapes->op,
                                     .activation = shapes->activation,
                                     .heads = shapes->heads,
+                                    .blocking = shapes->blocking,
                                     .salt = SALT}};
     if (shapes->op == NN_LINEAR) {
         nn_layer *layer = &trial->layer;

@@ -19,7 +19,7 @@ static size_t scratch_floats(const nn_call *call, const nn_batch *batch) {
     case NN_SKEW:
         return skew_scratch(call);
     case NN_SHAPE:
-        return shape_scratch(batch->most_nodes);
+        return shape_scratch(batch);
     case NN_CROSS_ATTENTION:
         return cross_scratch(call, batch);
     default:

@@ -89,10 +89,17 @@ typedef struct {
     nn_id lean;     /* [N, k], what a tilt of 1 adds to it */
 } state;
 
+/* Blocks of near nodes show a large layout's detail, and random ones its whole shape. No two
+ * layers in a row cut at the same places. */
+static nn_blocking blocking_of(const denoiser_config *config, int layer) {
+    return (nn_blocking){(int)config->block,
+                         layer % 2 ? layer / 2 % NN_CUT_RANDOM : NN_CUT_RANDOM + layer / 2};
+}
+
 /* Nodes attend to their neighbours in y, the current guess at the clean embedding, and then move.
  */
 static state layer(nn_program *p, const denoiser_config *config, state s, nn_id y, nn_id z,
-                   bool leaning) {
+                   int index) {
     const int d = (int)config->width, k = (int)config->k, heads = (int)config->heads;
     const nn_id cue = nn_linear(p, "cue", .in = {s.context}, .cols = d, .activation = NN_SILU);
 
@@ -100,7 +107,7 @@ static state layer(nn_program *p, const denoiser_config *config, state s, nn_id 
     const nn_id reach = nn_linear(p, "reach", .in = {cue}, .cols = heads * k, .zeroed = true);
     const nn_id qkv =
         nn_linear(p, "qkv", .in = {nn_norm(p, s.nodes, film)}, .cols = 3 * d, .hidden = true);
-    const nn_attended near = nn_near_attention(p, qkv, y, reach);
+    const nn_attended near = nn_near_attention(p, qkv, y, reach, blocking_of(config, index));
     const nn_id geometry = nn_sign_blind(p, y, z, near.pull, near.crowd);
     s.nodes = nn_linear(p, "mix", .in = {near.message, geometry}, .cols = d, .residual = s.nodes,
                         .hidden = true);
@@ -115,7 +122,7 @@ static state layer(nn_program *p, const denoiser_config *config, state s, nn_id 
                                   .zeroed = true);
     const nn_id skew = nn_skew(p, y);
     s.velocity = nn_move(p, s.velocity, gates, near.pull, y, z, skew);
-    if (leaning) {
+    if (config->tilted && index >= (int)config->layers / 2) {
         const nn_id lean_gates = nn_linear(p, "lean", .in = {unit}, .cols = (heads + 3) * k,
                                            .hidden = true, .zeroed = true);
         s.lean = nn_move(p, s.lean, lean_gates, near.pull, y, z, skew);
@@ -150,8 +157,7 @@ spectrum_tensors denoise(nn_program *p, const denoiser_config *config, denoiser_
 
     for (uint32_t l = 0; l < config->layers; l++) {
         nn_scope(p, "layer%u/", l);
-        s = layer(p, config, s, l ? nn_blend(p, z, s.velocity, setting.to_clean) : z, z,
-                  config->tilted && l >= config->layers / 2);
+        s = layer(p, config, s, l ? nn_blend(p, z, s.velocity, setting.to_clean) : z, z, (int)l);
     }
 
     nn_scope(p, "values/");

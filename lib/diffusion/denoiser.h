@@ -10,6 +10,7 @@ typedef struct {
     bool paper;  /* the published network and schedule, in place of the default ones */
     bool tilted; /* see diffusion/tilt.h */
     uint32_t k, width, layers, heads;
+    uint32_t block; /* the most nodes that attend to one another */
     size_range sizes;
     attribute_shape attributes;
     /* Eigenvalues are diffused as (log(value + EIGENVALUE_FLOOR) - mean) / spread. */

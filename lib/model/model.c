@@ -94,6 +94,7 @@ const nn_layout *model_layout(const ggsd_model *model, network_id network) {
 void model_link_configs(ggsd_model *model) {
     model->denoiser.tilted = model->reverse.tilt != 0;
     model->denoiser.paper = model->predictor.paper = model->preset == GGSD_PRESET_PAPER;
+    model->denoiser.block = has_large_graphs(model->denoiser.sizes) ? 64 : LARGE_GRAPH;
     model->predictor.k = model->denoiser.k;
     model->predictor.sizes = model->denoiser.sizes;
     model->denoiser.attributes = model->predictor.attributes = codebook_shape(&model->codebook);

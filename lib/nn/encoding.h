@@ -3,6 +3,7 @@
 #define GGSD_NN_ENCODING_H
 
 #include <math.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -20,6 +21,11 @@ static inline void encode_time(float t, float *waves) {
 typedef struct {
     uint32_t smallest, largest;
 } size_range;
+
+/* A model of graphs with more nodes than this trades some exactness for a cost that is linear. */
+enum { LARGE_GRAPH = 256 };
+
+static inline bool has_large_graphs(size_range range) { return range.largest > LARGE_GRAPH; }
 
 /* A size outside the range reads as the nearest one inside, which the network has seen. */
 static inline void encode_size(size_range range, int nodes, float *features) {

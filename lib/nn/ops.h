@@ -43,7 +43,8 @@ typedef enum {
     /* in: qkv [N, 3d], y [N, k], reach [G, heads k]. out: message [N, d], pull [N, heads k],
      * crowd [N, heads]. For each head, with w_c = exp(reach_c + nn_base_reach):
      *   s_ij = q_i . k_j / sqrt(d / heads) - sum_c w_c (y_ic - y_jc)^2 + NN_SELF_LOGIT [i = j]
-     *   p = softmax_j s, message = p v, pull = p y - y, crowd = logsumexp_j s. */
+     *   p = softmax_j s, message = p v, pull = p y - y, crowd = logsumexp_j s.
+     * j goes over the block that i is in; see nn_blocking. */
     NN_NEAR_ATTENTION,
     /* in: y [N, k], z [N, k], pull? [N, heads k], crowd? [N, heads]. Features that don't change
      * when a column of y, z and pull changes sign; with squash(x) = x / sqrt(1 + x^2 / 16), out =
@@ -98,6 +99,16 @@ typedef enum {
 
 /* GELU is in its tanh form, x sigmoid(NN_GELU_LINEAR x + NN_GELU_CUBIC x^3). */
 typedef enum { NN_IDENTITY, NN_SILU, NN_GELU } nn_activation;
+
+/* Cuts across the embedding's axes or diagonals give blocks of near nodes. Each number from
+ * NN_CUT_RANDOM on gives other random ones. */
+enum { NN_CUT_AXES, NN_CUT_SUMS, NN_CUT_DIFFERENCES, NN_CUT_RANDOM };
+
+/* A graph of more than `most` nodes is cut into blocks of no more, as nn/blocks.h says. `most` is a
+ * multiple of NN_ALIGN, or 0 for whole graphs. */
+typedef struct {
+    int most, cut;
+} nn_blocking;
 
 enum { NN_ALIGN = 16, NN_MAX_INPUTS = 6, NN_MAX_OUTPUTS = 3 };
 
@@ -158,10 +169,11 @@ typedef struct {
     const nn_layer *layer;    /* LINEAR */
     nn_activation activation; /* LINEAR */
     int heads;                /* CROSS_ATTENTION */
+    nn_blocking blocking;     /* NEAR_ATTENTION */
     uint32_t salt;            /* NOISE and DRAW: differs between the calls of a program */
 } nn_call;
 
-typedef struct {
+typedef struct __attribute__((aligned(8))) {
     int32_t a, b;
 } nn_link;
 

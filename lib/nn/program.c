@@ -160,14 +160,16 @@ nn_id nn_centre(nn_program *p, nn_id x) {
     return apply_like(p, x, (nn_step){.op = NN_CENTRE, .in = {x}});
 }
 
-nn_attended nn_near_attention(nn_program *p, nn_id qkv, nn_id y, nn_id reach) {
+nn_attended nn_near_attention(nn_program *p, nn_id qkv, nn_id y, nn_id reach,
+                              nn_blocking blocking) {
     nn_attended out;
     out.message = nn_add_value(p, NN_NODES, nn_cols(p, qkv) / 3);
     out.pull = nn_add_value(p, NN_NODES, nn_cols(p, reach));
     out.crowd = nn_add_value(p, NN_NODES, nn_cols(p, reach) / MAX(nn_cols(p, y), 1));
     nn_add_step(p, (nn_step){.op = NN_NEAR_ATTENTION,
                              .in = {qkv, y, reach},
-                             .out = {out.message, out.pull, out.crowd}});
+                             .out = {out.message, out.pull, out.crowd},
+                             .blocking = blocking});
     return out;
 }
 

@@ -32,6 +32,7 @@ typedef struct {
     size_t layer;
     nn_activation activation;
     int heads;
+    nn_blocking blocking;
 } nn_step;
 
 typedef struct {
@@ -95,7 +96,7 @@ nn_id nn_impose(nn_program *p, nn_id x, nn_id given, nn_id mask);
 nn_id nn_pool(nn_program *p, nn_id x);
 nn_id nn_spread(nn_program *p, nn_id x, nn_id context);
 nn_id nn_centre(nn_program *p, nn_id x);
-nn_attended nn_near_attention(nn_program *p, nn_id qkv, nn_id y, nn_id reach);
+nn_attended nn_near_attention(nn_program *p, nn_id qkv, nn_id y, nn_id reach, nn_blocking blocking);
 nn_id nn_sign_blind(nn_program *p, nn_id y, nn_id z, nn_id pull, nn_id crowd);
 nn_id nn_skew(nn_program *p, nn_id y);
 nn_id nn_move(nn_program *p, nn_id v, nn_id gates, nn_id pull, nn_id y, nn_id z, nn_id skew);

@@ -89,6 +89,7 @@ static void bind_calls(nn_runner *runner) {
                       .layer = step->op == NN_LINEAR ? &program->layout.layers[step->layer] : NULL,
                       .activation = step->activation,
                       .heads = step->heads,
+                      .blocking = step->blocking,
                       .salt = (uint32_t)s + 1};
         for (int i = 0; i < NN_MAX_INPUTS; i++)
             call->in[i] = tensor_of(runner, step->in[i], step->in_gradient[i], step->accumulate[i]);

@@ -9,84 +9,80 @@
 
 enum { NN_SHAPE_PAIR = 9, NN_SHAPE_NODE = 2, NN_SHAPE_GRAPH = 3 };
 
-/* A node in a depth-first search. Node numbers count from the start of the graph. */
+/* A node in a depth-first search. Nodes count from the start of the batch. */
 typedef struct {
-    int32_t degree, order, low, parent, root, size, word;
-    uint64_t unseen;
+    int32_t start, degree; /* of its neighbours */
+    int32_t order, low, parent, root, size, seen;
 } nn_visit;
 
-/* One graph's scratch memory. */
+/* The scratch memory of a batch. */
 typedef struct {
-    int nodes, words;
-    uint64_t *adjacent; /* a row of `words` for each node, a bit for each neighbour */
     nn_visit *visits;
+    int32_t *neighbours; /* a node's ascend, from where its links begin */
 } nn_shape;
 
-PORTABLE int nn_shape_words(int nodes) { return (nodes + 63) / 64; }
-
-PORTABLE int nn_bit_count(uint64_t bits) {
-#ifdef __CUDA_ARCH__
-    return __popcll(bits);
-#else
-    return __builtin_popcountll(bits);
-#endif
+PORTABLE size_t nn_shape_bytes(int nodes, int pairs) {
+    return (size_t)nodes * sizeof(nn_visit) + 2 * (size_t)pairs * sizeof(int32_t);
 }
 
-PORTABLE int nn_lowest_bit(uint64_t bits) { return nn_bit_count((bits - 1) & ~bits); }
+PORTABLE nn_shape nn_shape_in(void *memory, int nodes) {
+    const nn_shape shape = {(nn_visit *)memory, (int32_t *)((nn_visit *)memory + nodes)};
+    return shape;
+}
 
-/* Step 1, for each node. `first` is the graph's first node. */
+#define NN_EACH_NEIGHBOUR(other, shape, node)                                                      \
+    for (const int32_t *other = (shape).neighbours + (shape).visits[node].start,                   \
+                       *other##_end = other + (shape).visits[node].degree;                         \
+         other < other##_end; other++)
+
+/* Step 1, for each node. */
 PORTABLE void nn_shape_link(nn_shape shape, const nn_batch *batch, const nn_tensor *edges,
-                            int first, int node) {
-    uint64_t *adjacent = shape.adjacent + (size_t)node * shape.words;
+                            int node) {
+    const int start = batch->first_link[node], end = batch->first_link[node + 1];
     int degree = 0;
-    for (int w = 0; w < shape.words; w++)
-        adjacent[w] = 0;
-    for (int l = batch->first_link[first + node]; l < batch->first_link[first + node + 1]; l++) {
-        const int other = batch->links[l].a - first;
-        const int present = edges->data[(size_t)batch->links[l].b * edges->stride] > 0.5F;
-        adjacent[other / 64] |= (uint64_t)present << other % 64;
-        degree += present;
+    for (int l = start; l < end; l++) {
+        const nn_link link = batch->links[l];
+        shape.neighbours[start + degree] = link.a;
+        degree += edges->data[(size_t)link.b * edges->stride] > 0.5F;
     }
-    const nn_visit unvisited = {degree, -1, -1, -1, -1, 1, 0, adjacent[0]};
+    const nn_visit unvisited = {start, degree, -1, -1, -1, -1, 1, 0};
     shape.visits[node] = unvisited;
 }
 
 /* Tarjan's search of one component. Returns the next free `order`. */
 PORTABLE int nn_shape_search(nn_shape shape, int root, int order) {
     for (int node = root; node >= 0;) {
-        nn_visit *here = shape.visits + node;
-        if (here->order < 0) {
-            here->order = here->low = order++;
-            here->root = root;
+        nn_visit here = shape.visits[node];
+        if (here.order < 0) {
+            here.order = here.low = order++;
+            here.root = root;
         }
-        while (!here->unseen && here->word + 1 < shape.words)
-            here->unseen = shape.adjacent[(size_t)node * shape.words + ++here->word];
-        if (here->unseen) {
-            const int next = here->word * 64 + nn_lowest_bit(here->unseen);
-            here->unseen &= here->unseen - 1;
-            nn_visit *there = shape.visits + next;
-            if (there->order < 0) {
-                there->parent = node;
-                node = next;
-            } else if (next != here->parent && there->order < here->low) {
-                here->low = there->order;
-            }
-            continue;
+        int child = -1;
+        while (child < 0 && here.seen < here.degree) {
+            const int next = shape.neighbours[here.start + here.seen++];
+            const int reached = shape.visits[next].order;
+            if (reached < 0)
+                child = next;
+            else if (next != here.parent && reached < here.low)
+                here.low = reached;
         }
-        node = here->parent;
-        if (node >= 0) {
-            nn_visit *above = shape.visits + node;
-            above->size += here->size;
-            above->low = here->low < above->low ? here->low : above->low;
+        shape.visits[node] = here;
+        if (child >= 0) {
+            shape.visits[child].parent = node;
+        } else if (here.parent >= 0) {
+            nn_visit *above = shape.visits + here.parent;
+            above->size += here.size;
+            above->low = here.low < above->low ? here.low : above->low;
         }
+        node = child >= 0 ? child : here.parent;
     }
     return order;
 }
 
-/* Step 2, once: log components, log(1 + independent cycles) and log(1 + edges a node). */
-PORTABLE void nn_shape_graph(nn_shape shape, float *out) {
+/* Step 2, for each graph: log components, log(1 + independent cycles) and log(1 + edges a node). */
+PORTABLE void nn_shape_graph(nn_shape shape, int first, int nodes, float *out) {
     int components = 0, order = 0, ends = 0;
-    for (int node = 0; node < shape.nodes; node++) {
+    for (int node = first; node < first + nodes; node++) {
         ends += shape.visits[node].degree;
         if (shape.visits[node].order < 0) {
             components++;
@@ -95,37 +91,30 @@ PORTABLE void nn_shape_graph(nn_shape shape, float *out) {
     }
     const int edges = ends / 2;
     out[0] = logf((float)components);
-    out[1] = 0.5F * logf((float)(1 + edges - shape.nodes + components));
-    out[2] = logf(1.0F + (float)edges / (float)shape.nodes);
+    out[1] = 0.5F * logf((float)(1 + edges - nodes + components));
+    out[2] = logf(1.0F + (float)edges / (float)nodes);
 }
 
 /* Step 3, for each node: its degree, and the share of the graph that it cannot reach. */
-PORTABLE void nn_shape_node(nn_shape shape, int node, float *out) {
+PORTABLE void nn_shape_node(nn_shape shape, int nodes, int node, float *out) {
     const nn_visit *visit = shape.visits + node;
     out[0] = sqrtf((float)visit->degree) - 2.0F;
-    out[1] = 2.0F * sqrtf(1.0F - (float)shape.visits[visit->root].size / (float)shape.nodes);
+    out[1] = 2.0F * sqrtf(1.0F - (float)shape.visits[visit->root].size / (float)nodes);
 }
 
-PORTABLE int nn_shape_common(nn_shape shape, int i, int j) {
-    int common = 0;
-    for (int w = 0; w < shape.words; w++)
-        common += nn_bit_count(shape.adjacent[(size_t)i * shape.words + w] &
-                               shape.adjacent[(size_t)j * shape.words + w]);
-    return common;
-}
+/* The walks of one, two and three edges between a pair's ends, which each back end counts in its
+ * own way. */
+typedef struct {
+    int one, two, three;
+} nn_walks;
 
 /* Step 3, for each pair. Counts leave the pair's own edge out, so they tell what is around it:
  * the edge, paths of two and three edges, the degrees, whether the ends are joined without it, and
  * if not, the share of the graph on the smaller side. */
-PORTABLE void nn_shape_pair(nn_shape shape, int i, int j, float *out) {
-    const uint64_t *adjacent = shape.adjacent + (size_t)i * shape.words;
+PORTABLE void nn_shape_pair(nn_shape shape, int nodes, nn_link ends, nn_walks walks, float *out) {
+    const int i = ends.a, j = ends.b, edge = walks.one, two = walks.two;
     const nn_visit *a = shape.visits + i, *b = shape.visits + j;
-    const int edge = (int)(adjacent[j / 64] >> j % 64 & 1);
-    int three = edge * (1 - a->degree - b->degree);
-    for (int w = 0; w < shape.words; w++)
-        for (uint64_t rest = adjacent[w]; rest; rest &= rest - 1)
-            three += nn_shape_common(shape, w * 64 + nn_lowest_bit(rest), j);
-
+    const int three = walks.three + edge * (1 - a->degree - b->degree);
     const nn_visit *lower = a->order > b->order ? a : b;
     const int bridge = edge & (a->parent == j || b->parent == i) & (lower->low == lower->order);
     const int apart = a->root != b->root;
@@ -134,7 +123,6 @@ PORTABLE void nn_shape_pair(nn_shape shape, int i, int j, float *out) {
     const int smaller = (bridge | apart) * (near_side < far_side ? near_side : far_side);
     const float degree_a = sqrtf((float)(a->degree - edge));
     const float degree_b = sqrtf((float)(b->degree - edge));
-    const int two = nn_shape_common(shape, i, j);
 
     out[0] = 3.0F * (float)edge;
     out[1] = sqrtf((float)two);
@@ -143,7 +131,7 @@ PORTABLE void nn_shape_pair(nn_shape shape, int i, int j, float *out) {
     out[4] = 2.0F * fabsf(degree_a - degree_b);
     out[5] = 2.0F * (float)bridge;
     out[6] = 2.0F * (float)apart;
-    out[7] = 3.0F * sqrtf((float)smaller / (float)shape.nodes);
+    out[7] = 3.0F * sqrtf((float)smaller / (float)nodes);
     out[8] = (float)(two < 4 ? two : 4) - 1.0F;
 }
 

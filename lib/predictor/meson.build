@@ -1,4 +1,4 @@
 lib_sources += files(
-  'contest.c', 'decode.c', 'loss.c', 'network.c', 'one_shot.c', 'placement.c', 'ppgn.c', 'repair.c',
+  'contest.c', 'decode.c', 'loss.c', 'nearest.c', 'network.c', 'one_shot.c', 'placement.c', 'ppgn.c', 'repair.c',
   'rules.c', 'scene.c',
 )

@@ -2,6 +2,8 @@
 
 #include "core/memory.h"
 #include "core/random.h"
+#include "core/select.h"
+#include "predictor/nearest.h"
 
 #include <string.h>
 
@@ -17,16 +19,17 @@ static int neighbours_of(const predictor_config *config, int nodes) {
     return MIN(MIN((int)config->neighbours, affordable), nodes - 1);
 }
 
-static size_t most_pairs(const predictor_config *config, scene_source source) {
+/* A pair is listed once by each end that wants it. */
+static size_t most_listed(const predictor_config *config, scene_source source) {
     const int nodes = source.spectrum.nodes;
-    const size_t forced = source.kept ? source.kept->edges : 0;
-    return MIN((size_t)nodes * neighbours_of(config, nodes) + forced,
-               (size_t)nodes * (nodes - 1) / 2);
+    return (size_t)nodes * neighbours_of(config, nodes) + (source.kept ? source.kept->edges : 0);
 }
 
 size_t scene_bytes(const predictor_config *config, scene_source source) {
-    return (size_t)source.spectrum.nodes * (config->k + 5) * sizeof(float) +
-           most_pairs(config, source) * (sizeof(nn_link) + 1);
+    const int nodes = source.spectrum.nodes;
+    return most_listed(config, source) * (2 * sizeof(nn_link) + 1) +
+           point_tree_bytes(nodes, (int)config->k) +
+           (size_t)nodes * (config->k + 3) * sizeof(float);
 }
 
 /* An eigenvector's squared differences along all edges add up to nodes times its eigenvalue. That
@@ -41,41 +44,10 @@ float scene_unit(const predictor_config *config, spectrum source) {
     return fminf(fmaxf(sqrtf(mean / config->edges_per_node), shortest), LONGEST_UNIT);
 }
 
-/* Squared, to the nodes from `first` on. Equal in both directions, to the bit. */
-static void distances_from(const scene *s, int node, int first, float *restrict distances) {
-    memset(distances + first, 0, (size_t)(s->nodes - first) * sizeof(float));
-    for (int c = 0; c < s->k; c++) {
-        const float *restrict column = s->places + (size_t)c * s->nodes, own = column[node];
-        for (int other = first; other < s->nodes; other++)
-            distances[other] += (column[other] - own) * (column[other] - own);
-    }
-}
-
-/* Quickselect: afterwards values[rank] has that rank, and no value before it is larger. */
-static float select_rank(float *values, int count, int rank) {
-    for (int low = 0, high = count - 1; low < high;) {
-        const int middle = low + (high - low) / 2;
-        const float pivot = values[middle];
-        values[middle] = values[high];
-        int split = low;
-        for (int i = low; i < high; i++) {
-            const float value = values[i];
-            values[i] = values[split];
-            values[split] = value;
-            split += value < pivot;
-        }
-        values[high] = values[split];
-        values[split] = pivot;
-        low = split <= rank ? split + 1 : low;
-        high = split >= rank ? split - 1 : high;
-    }
-    return values[rank];
-}
-
-static void measure_crowding(const scene *s, const float *distances, int count, float *crowding) {
+static void measure_crowding(const scene *s, const uint64_t *found, int count, float *crowding) {
     float close = 1e-3F, wide = 1e-3F;
     for (int i = 0; i < count; i++) {
-        const float square = distances[i] / (float)s->k;
+        const float square = found_square(found[i]) / (float)s->k;
         close += 1.0F / ((square + 0.1F) * (square + 0.1F));
         wide += 1.0F / ((square + 1.0F) * (square + 1.0F));
     }
@@ -83,47 +55,84 @@ static void measure_crowding(const scene *s, const float *distances, int count, 
     crowding[1] = 2.0F * logf(wide + 0.1F) - 1.0F;
 }
 
+/* Until the pairs are merged, the lowest bit of the second end says whether the pair is near. */
+static nn_link listing_of(int a, int b, bool near) {
+    return (nn_link){2 * MIN(a, b), 2 * MAX(a, b) + near};
+}
+
+static size_t list_pairs(const scene *s, const point_tree *tree, int neighbours,
+                         const ggsd_graph *kept, nn_link *listed) {
+    size_t count = 0;
+    for (int position = 0; position < s->nodes; position++) {
+        const int node = point_at(tree, position);
+        uint64_t *found = point_tree_nearest(tree, position, neighbours);
+        if (neighbours > NEAR)
+            select_rank(found, neighbours, NEAR);
+        measure_crowding(s, found, MIN(neighbours, NEAR), s->crowding + 2 * node);
+        for (int i = 0; i < neighbours; i++)
+            listed[count++] = listing_of(node, found_point(found[i]), i < NEAR);
+    }
+    for (uint32_t a = 0; kept && a < kept->nodes; a++)
+        for (uint32_t at = kept->start[a]; at < kept->start[a + 1]; at++)
+            if (a < kept->neighbours[at])
+                listed[count++] = listing_of((int)a, (int)kept->neighbours[at], true);
+    return count;
+}
+
+/* A stable counting sort by the second end, after which the ends change places. Two of them put
+ * the pairs in order. */
+static void sort_and_turn(const nn_link *from, nn_link *to, size_t count, int nodes,
+                          uint32_t *next) {
+    memset(next, 0, (size_t)nodes * sizeof *next);
+    for (size_t p = 0; p < count; p++)
+        next[from[p].b / 2]++;
+    for (uint32_t node = 0, total = 0; node < (uint32_t)nodes; node++) {
+        total += next[node];
+        next[node] = total - next[node];
+    }
+    for (size_t p = 0; p < count; p++)
+        to[next[from[p].b / 2]++] = (nn_link){from[p].b, from[p].a};
+}
+
+static nn_pair_list merge_pairs(nn_link *listed, size_t count, uint8_t *near) {
+    nn_link last = {-1, -1};
+    size_t merged = 0;
+    for (size_t p = 0, was_near = 0; p < count; p++) {
+        const nn_link ends = {listed[p].a / 2, listed[p].b / 2};
+        const bool again = (ends.a == last.a) & (ends.b == last.b);
+        was_near = (was_near & again) | (listed[p].b & 1);
+        merged += !again;
+        listed[merged - 1] = last = ends;
+        near[merged - 1] = (uint8_t)was_near;
+    }
+    return (nn_pair_list){listed, near, merged};
+}
+
 scene scene_build(const predictor_config *config, scene_source source, void *memory) {
-    const int n = source.spectrum.nodes, k = (int)config->k, neighbours = neighbours_of(config, n);
-    const size_t capacity = most_pairs(config, source);
-    nn_link *ends = memory;
-    float *floats = (float *)(ends + capacity), *distances = floats + (size_t)n * (k + 2);
-    float *outer = distances + n, *inner = outer + n; /* squared radii: candidates, near ones */
-    uint8_t *near = (uint8_t *)(inner + n);
-    scene s = {n,
-               k,
-               scene_unit(config, source.spectrum),
-               2.0F * (source.blur / config->blur - 1.0F),
-               floats,
-               floats + (size_t)n * k,
-               {ends, near, 0}};
+    const int n = source.spectrum.nodes, k = (int)config->k;
+    const size_t capacity = most_listed(config, source);
+    nn_link *listed = memory, *turned = listed + capacity;
+    char *tree_memory = (char *)(turned + capacity);
+    scene s = {.nodes = n,
+               .k = k,
+               .unit = scene_unit(config, source.spectrum),
+               .blur_feature = 2.0F * (source.blur / config->blur - 1.0F),
+               .places = (float *)(tree_memory + point_tree_bytes(n, k))};
+    s.crowding = s.places + (size_t)n * k;
+    uint32_t *counts = (uint32_t *)(s.crowding + 2 * (size_t)n);
 
     random_stream random = random_start(source.key, RANDOM_CANDIDATES, 0);
     for (int c = 0; c < k; c++)
-        for (int node = 0; node < n; node++)
-            s.places[(size_t)c * n + node] =
-                c < n - 1 ? source.spectrum.vectors[(size_t)node * k + c] / s.unit +
-                                source.blur * random_normal(&random)
-                          : 0.0F;
+        for (size_t at = (size_t)c; at < (size_t)n * k; at += (size_t)k)
+            s.places[at] = c < n - 1 ? source.spectrum.vectors[at] / s.unit +
+                                           source.blur * random_normal(&random)
+                                     : 0.0F;
 
-    for (int node = 0; node < n; node++) {
-        distances_from(&s, node, 0, distances);
-        outer[node] = select_rank(distances, n, neighbours); /* rank 0 is the node itself */
-        inner[node] = neighbours > NEAR ? select_rank(distances, neighbours, NEAR) : outer[node];
-        select_rank(distances, MIN(neighbours, NEAR) + 1, 0);
-        measure_crowding(&s, distances + 1, MIN(neighbours, NEAR), s.crowding + 2 * node);
-    }
-    for (int a = 0; a < n; a++) {
-        distances_from(&s, a, a + 1, distances);
-        if (source.kept && (size_t)a < source.kept->nodes)
-            for (uint32_t at = source.kept->start[a]; at < source.kept->start[a + 1]; at++)
-                distances[source.kept->neighbours[at]] = 0.0F;
-        for (int b = a + 1; b < n && s.pairs.count < capacity; b++) {
-            ends[s.pairs.count] = (nn_link){a, b};
-            near[s.pairs.count] = distances[b] <= MAX(inner[a], inner[b]);
-            s.pairs.count += distances[b] <= MAX(outer[a], outer[b]);
-        }
-    }
+    const point_tree tree = point_tree_build(s.places, n, k, tree_memory);
+    const size_t count = list_pairs(&s, &tree, neighbours_of(config, n), source.kept, listed);
+    sort_and_turn(listed, turned, count, n, counts);
+    sort_and_turn(turned, listed, count, n, counts);
+    s.pairs = merge_pairs(listed, count, (uint8_t *)(counts + n));
     return s;
 }
 
@@ -132,8 +141,8 @@ static float saturate(float x) { return x / (1.0F + 0.25F * x); }
 static void describe_pair(const scene *s, nn_link ends, float *out) {
     float all = 0, low = 0, lowest = 0;
     for (int c = 0; c < s->k; c++) {
-        const float *column = s->places + (size_t)c * s->nodes;
-        const float gap = fabsf(column[ends.a] - column[ends.b]);
+        const float gap =
+            fabsf(s->places[(size_t)ends.a * s->k + c] - s->places[(size_t)ends.b * s->k + c]);
         out[PAIR_FEATURES + c] = saturate(gap) - 1.0F;
         all += gap * gap;
         low += gap * gap / (float)(c + 1);
@@ -153,7 +162,7 @@ static void describe_pair(const scene *s, nn_link ends, float *out) {
 static void describe_node(const scene *s, int node, float *out) {
     float square = 0;
     for (int c = 0; c < s->k; c++) {
-        const float place = fabsf(s->places[(size_t)c * s->nodes + node]) * s->unit;
+        const float place = fabsf(s->places[(size_t)node * s->k + c]) * s->unit;
         out[NODE_FEATURES + c] = saturate(place) - 0.6F;
         square += place * place;
     }

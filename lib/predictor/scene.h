@@ -13,7 +13,7 @@ typedef struct {
     int nodes, k;
     float unit;
     float blur_feature;
-    float *places;   /* [k, nodes] */
+    float *places;   /* [nodes, k] */
     float *crowding; /* [nodes, 2]: log densities, close by and farther out */
     nn_pair_list pairs;
 } scene;
@@ -31,7 +31,7 @@ float scene_unit(const predictor_config *config, spectrum source);
 
 size_t scene_bytes(const predictor_config *config, scene_source source);
 
-/* The scene lives in `memory`, of scene_bytes. O(nodes^2). */
+/* The scene lives in `memory`, of scene_bytes. About O(pairs). */
 scene scene_build(const predictor_config *config, scene_source source, void *memory);
 
 /* Builds a scene in the runner's workspace, and adds it to the batch. */

@@ -45,7 +45,7 @@ static void names_pick_devices(void **state) {
         assert_string_equal(notice, "");
         device->close(device);
     }
-    assert_true(stand_in.norms > 0 && stand_in.replays > 0);
+    assert_true(stand_in.norms == 0 && stand_in.replays > 0);
     assert_refused("cuda:2", GGSD_ERROR_DEVICE, "no GPU number 2");
     const char *const wrong[] = {"", "gpu", "cuda:", "cuda:-1", "cuda:1x", "cuda:99999999999"};
     for (size_t n = 0; n < COUNT_OF(wrong); n++)
@@ -67,9 +67,11 @@ static void what_is_missing_is_named(void **state) {
 static void wrong_results_are_caught(void **state) {
     (void)state;
     stand_in.wrong_products = true;
-    assert_unusable(GGSD_ERROR_DEVICE, "self-check: linear's output");
+    assert_unusable(GGSD_ERROR_DEVICE, "self-check: the gradient of linear's input");
     stand_in.wrong_norms = true;
+    assert_int_equal(setenv("GGSD_CUDNN", "1", 1), 0);
     assert_unusable(GGSD_ERROR_DEVICE, "self-check: norm's output");
+    assert_int_equal(unsetenv("GGSD_CUDNN"), 0);
     stand_in.wrong_replays = true;
     assert_unusable(GGSD_ERROR_DEVICE, "self-check");
 }
@@ -86,16 +88,16 @@ static void the_self_check_needs_every_kernel(void **state) {
 static void graphs_and_cudnn_are_optional(void **state) {
     (void)state;
     stand_in.no_engines = stand_in.refuse_graphs = true;
+    assert_int_equal(setenv("GGSD_CUDNN", "1", 1), 0);
     nn_device *gpu = opened("cuda", "cuda");
     gpu->close(gpu);
     assert_true(stand_in.captures > 0 && !stand_in.replays && !stand_in.norms);
 
     stand_in.no_engines = false;
-    assert_int_equal(setenv("GGSD_CUDNN", "0", 1), 0);
     gpu = opened("cuda", "cuda");
     gpu->close(gpu);
     assert_int_equal(unsetenv("GGSD_CUDNN"), 0);
-    assert_int_equal(stand_in.norms, 0);
+    assert_true(stand_in.norms > 0);
 }
 
 /* Every one of the first calls, and then ever fewer. */
@@ -176,28 +178,35 @@ static void one_recording_serves_similar_batches(void **state) {
     gpu->close(gpu);
 }
 
-/* SHAPE lays its scratch memory out by the largest graph, which the span doesn't tell. */
+/* How often attention halves its runs of nodes depends on the largest graph, which the span doesn't
+ * tell. */
 static void a_recording_is_not_used_for_larger_graphs(void **state) {
     (void)state;
     nn_device *gpu = opened("cuda", "cuda");
     nn_program program;
     nn_program_init(&program, false);
-    const nn_id out =
-        nn_keep(&program, nn_shape_of(&program, nn_input(&program, NN_PAIRS, 1)).graphs);
+    const nn_id qkv = nn_input(&program, NN_NODES, 3 * NN_ALIGN),
+                y = nn_input(&program, NN_NODES, 1);
+    const nn_id reach = nn_input(&program, NN_GRAPHS, 1);
+    const nn_id out = nn_keep(
+        &program, nn_near_attention(&program, qkv, y, reach, (nn_blocking){64, NN_CUT_AXES}).crowd);
     assert_ok(nn_program_finish(&program));
     nn_runner runner;
     assert_ok(nn_runner_init(&runner, &program, gpu, 0));
-    const int sizes[][2] = {{100, 28}, {64, 64}, {64, 64}, {100, 28}, {100, 28}};
+    const int sizes[][2] = {{96, 32}, {64, 64}, {64, 64}, {96, 32}, {96, 32}};
     for (size_t turn = 0; turn < COUNT_OF(sizes); turn++) {
-        const float *features = NULL;
+        const float *crowd = NULL;
         nn_runner_restart(&runner);
-        for (int g = 0; g < 2; g++)
+        for (int g = 0; g < 2; g++) {
             assert_ok(nn_runner_add(&runner, sizes[turn][g], 0, (nn_pair_list){0}));
+            for (int node = 0; node < sizes[turn][g]; node++)
+                nn_runner_rows(&runner, y)[node] = 100.0F * (float)(node % 2);
+        }
         assert_ok(nn_runner_start(&runner));
         assert_ok(nn_runner_run(&runner, 0, &(nn_weights){0}, NULL));
-        assert_ok(nn_runner_read(&runner, out, &features));
-        for (int g = 0; g < 2; g++) /* every node is a component */
-            assert_float_equal(features[g * NN_SHAPE_GRAPH], logf((float)sizes[turn][g]), 1e-5);
+        assert_ok(nn_runner_read(&runner, out, &crowd));
+        /* A node sees all others at its place, as a cut parts the two places. */
+        assert_float_equal(crowd[0], logf((float)sizes[turn][0] / 2 - 1), 1e-5);
     }
     nn_runner_clear(&runner);
     nn_program_clear(&program);

@@ -157,8 +157,7 @@ static void time_device(nn_device *device) {
         const check_case shapes = {NN_LINEAR,
                                    {none, x},
                                    {y, LAYERS[l].silu ? y : none},
-                                   LAYERS[l].silu ? NN_SILU : NN_IDENTITY,
-                                   0};
+                                   .activation = LAYERS[l].silu ? NN_SILU : NN_IDENTITY};
         time_case(&shapes, &batches[is_predictors(&shapes)], device, peak);
     }
     check_case denoiser[CHECK_MAX_CASES], predictor[CHECK_MAX_CASES], narrow[CHECK_MAX_CASES];
@@ -170,7 +169,7 @@ static void time_device(nn_device *device) {
         const check_case *cases = denoiser[c].op == NN_PATHS ? narrow
                                   : pairs                    ? predictor
                                                              : denoiser;
-        if (cases[c].op != NN_LINEAR)
+        if (cases[c].op != NN_LINEAR && !cases[c].blocking.most)
             time_case(&cases[c], &batches[pairs], device, peak);
     }
     nn_batch_clear(&batches[0]);

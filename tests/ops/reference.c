@@ -20,6 +20,7 @@ typedef struct {
     /* The current graph. Rows and nodes below count from its start. */
     int graph, nodes, pairs;
     int pair_of[MOST_NODES][MOST_NODES]; /* or -1 */
+    int block_of[MOST_NODES];
 } evaluation;
 
 static int rows_of(const evaluation *e, const nn_tensor *x) {
@@ -303,6 +304,8 @@ static void attend(evaluation *e, int i, int head) {
             const real gap = minus(in(e, 1, i, c), in(e, 1, j, c));
             p[j] = minus(p[j], times(reach[c], times(gap, gap)));
         }
+        if (e->block_of[j] != e->block_of[i])
+            p[j] = constant(-1e30);
         peak = fmax(peak, p[j].value);
     }
     for (int j = 0; j < e->nodes; j++)
@@ -383,6 +386,8 @@ static void evaluate_graph(evaluation *e) {
         reference_shape(call, &e->batch, e->graph);
     if (call->op == NN_SKEW)
         skew(e);
+    if (call->op == NN_NEAR_ATTENTION)
+        reference_blocks(call, &e->batch, e->graph, e->block_of);
     for (int i = 0; call->op == NN_NEAR_ATTENTION && i < e->nodes; i++)
         for (int head = 0; head < call->out[2].cols; head++)
             attend(e, i, head);

@@ -21,4 +21,7 @@ void reference_step(check_step *step);
 /* SHAPE for one graph, by brute force. */
 void reference_shape(const nn_call *call, const nn_batch *batch, int graph);
 
+/* The block of each of a graph's nodes in NEAR_ATTENTION. */
+void reference_blocks(const nn_call *call, const nn_batch *batch, int graph, int *block_of);
+
 #endif

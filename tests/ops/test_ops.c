@@ -14,7 +14,8 @@ enum { ALL = COUNT_OF(GRAPHS), PAIRLESS = 3 };
 static const check_sizes SIZES[] = {{.k = 6, .heads = 4, .d = 64, .cols = 33},
                                     {.k = 1, .heads = 1, .d = 32, .cols = 5},
                                     {.k = 17, .heads = 2, .d = 48, .cols = 19},
-                                    {.k = 3, .heads = 8, .d = 16, .cols = 16}};
+                                    {.k = 3, .heads = 8, .d = 16, .cols = 16},
+                                    {.k = 4, .heads = 2, .d = 32, .cols = 12}};
 
 /* The first replaces every gradient. */
 static const check_gradients GRADIENTS[] = {{0, 0}, {0x3f, 0}, {0x0c, 0x15}, {0x14, 0x2a}};

@@ -1,23 +1,25 @@
 /* Attention between nodes that are near in the embedding.
  *
- * A graph's tensors are transposed first, so that nodes lie along the vector lanes and nothing
+ * A block's tensors are transposed first, so that nodes lie along the vector lanes and nothing
  * needs a mask or a sum across lanes. Expanding the square makes a logit a dot product, less a term
  * that is the same for all keys: q . k / sqrt(width) + 2 w y_i . y_j - sum w y_j^2. The terms in y
  * are large and cancel, so they are always f32; all other products multiply words. Queries go in
- * blocks and no n-by-n array is kept: the backward pass computes the weights again. */
+ * bands and no n-by-n array is kept: the backward pass computes the weights again. */
 #ifndef GGSD_CPU_ATTENTION_H
 #define GGSD_CPU_ATTENTION_H
 
+#include "cpu/kernels/blocks.h"
 #include "cpu/kernels/gemm.h"
 #include "cpu/kernels/rowwise.h"
 
 enum { QUERIES = 64 };
 
-/* One graph. Unless another shape is given, an array has a row of `stride` for each column of its
- * tensor. In the backward pass the outputs hold their gradients. */
+/* One block of a graph. Unless another shape is given, an array has a row of `stride` for each
+ * column of its tensor. In the backward pass the outputs hold their gradients. */
 typedef struct {
-    int d, k, heads, width; /* width = d / heads */
-    int first, nodes;
+    int d, k, heads, width;  /* width = d / heads */
+    int first, nodes;        /* the graph's first, and the block's count */
+    const uint64_t *members; /* as from order_nodes */
     size_t stride;
     float *qkv, *y, *message, *pull, *crowd, *qkv_gradient, *y_gradient;
 
@@ -30,7 +32,7 @@ typedef struct {
     float *joined_queries, *joined_results; /* words along nodes */
     float *key_sums, *value_sums;           /* laid out like a joined array */
 
-    /* The current block of queries. */
+    /* The current band of queries. */
     float *weights, *slopes, *slope_words; /* [nodes, QUERIES] */
     float *flipped;                        /* [QUERIES] rows */
     float *sums;                           /* [width + k + 1, QUERIES] */
@@ -40,15 +42,20 @@ typedef struct {
 /* An odd count of cache lines keeps rows out of each other's cache sets. */
 INLINE size_t attention_stride(int nodes) { return (size_t)nn_stride(nodes) | NN_ALIGN; }
 
-enum { HEAD_ARRAYS = 11, BLOCK_ARRAYS = 4 };
+enum { HEAD_ARRAYS = 11, BAND_ARRAYS = 4 };
 
-static size_t attention_scratch(const nn_call *call, int nodes) {
+/* The order of a graph's nodes comes first. */
+INLINE size_t order_floats(int nodes) { return 2 * (size_t)nn_stride(nodes); }
+
+static size_t attention_scratch(const nn_call *call, int graph_nodes) {
+    const int nodes = call->blocking.most ? MIN(graph_nodes, call->blocking.most) : graph_nodes;
     const nn_tensor *in = call->in, *out = call->out;
     const size_t joined = (size_t)out[0].cols / out[2].cols + in[1].cols + 1;
     const size_t tensors =
         2 * (in[0].stride + in[1].stride) + out[0].stride + out[1].stride + out[2].stride;
-    return attention_stride(nodes) *
-               (tensors + HEAD_ARRAYS * joined + (size_t)BLOCK_ARRAYS * QUERIES) +
+    return order_floats(graph_nodes) +
+           attention_stride(nodes) *
+               (tensors + HEAD_ARRAYS * joined + (size_t)BAND_ARRAYS * QUERIES) +
            3 * joined * QUERIES;
 }
 
@@ -78,9 +85,9 @@ static attention attention_in(float *scratch, const nn_call *call, int nodes) {
                                           &a.key_sums,     &a.value_sums};
     for (size_t i = 0; i < HEAD_ARRAYS; i++)
         *of_head[i] = carve(&scratch, joined * a.stride);
-    float **const of_block[BLOCK_ARRAYS] = {&a.weights, &a.slopes, &a.slope_words, &a.flipped};
-    for (size_t i = 0; i < BLOCK_ARRAYS; i++)
-        *of_block[i] = carve(&scratch, QUERIES * a.stride);
+    float **const of_band[BAND_ARRAYS] = {&a.weights, &a.slopes, &a.slope_words, &a.flipped};
+    for (size_t i = 0; i < BAND_ARRAYS; i++)
+        *of_band[i] = carve(&scratch, QUERIES * a.stride);
     a.sums = carve(&scratch, joined * QUERIES);
     a.peak = carve(&scratch, QUERIES);
     a.reach = carve(&scratch, (size_t)nn_stride(a.k));
@@ -88,17 +95,21 @@ static attention attention_in(float *scratch, const nn_call *call, int nodes) {
     return a;
 }
 
-/* Transposes the graph's rows of x's data or gradient, with zeros for the nodes past the last. */
+INLINE size_t member_row(const attention *a, int node) {
+    return (size_t)a->first + (uint32_t)a->members[node];
+}
+
+/* Transposes the block's rows of x's data or gradient, with zeros for the nodes past the last. */
 static void flip_in(const attention *a, float *to, const nn_tensor *x, const float *values) {
     const size_t stride = a->stride, from_stride = (size_t)x->stride;
     for (int node = 0, cols = x->cols; node < a->nodes; node += LANES) {
-        const float *from = values + (a->first + node) * from_stride;
         const int count = a->nodes - node;
         EACH_VECTOR (c, cols) {
             vec block[LANES];
             UNROLLED
             for (int i = 0; i < LANES; i++)
-                block[i] = i < count ? load(from + i * from_stride + c) : (vec){0};
+                block[i] =
+                    i < count ? load(values + member_row(a, node + i) * from_stride + c) : (vec){0};
             transpose_block(block);
             UNROLLED
             for (int i = 0; i < LANES; i++)
@@ -111,7 +122,6 @@ static void flip_out(const attention *a, const float *from, const nn_tensor *x, 
                      bool accumulate) {
     const size_t stride = a->stride, to_stride = (size_t)x->stride;
     for (int node = 0, cols = x->cols; values && node < a->nodes; node += LANES) {
-        float *to = values + (a->first + node) * to_stride;
         const int count = a->nodes - node;
         EACH_VECTOR (c, cols) {
             vec block[LANES];
@@ -121,19 +131,33 @@ static void flip_out(const attention *a, const float *from, const nn_tensor *x, 
             transpose_block(block);
             UNROLLED
             for (int i = 0; i < LANES; i++)
-                if (i < count)
-                    store(to + i * to_stride + c,
-                          accumulate ? block[i] + load(to + i * to_stride + c) : block[i]);
+                if (i < count) {
+                    float *to = values + member_row(a, node + i) * to_stride + c;
+                    store(to, accumulate ? block[i] + load(to) : block[i]);
+                }
         }
     }
 }
 
-static attention begin_graph(const nn_context *context, const nn_call *call, int graph) {
-    attention a = attention_in(context->scratch, call, rows_in(context, NN_NODES, graph));
-    a.first = context->batch.first[NN_NODES][graph];
-    flip_in(&a, a.qkv, &call->in[0], call->in[0].data);
-    flip_in(&a, a.y, &call->in[1], call->in[1].data);
-    return a;
+typedef void block_work(const attention *a, const nn_call *call, int graph);
+
+static void each_node_block(const nn_context *context, const nn_call *call, block_work *work) {
+    uint64_t *order = context->scratch;
+    EACH_GRAPH (g, context) {
+        const nn_blocks blocks = nn_all_blocks(call->blocking, rows_in(context, NN_NODES, g));
+        const int first = context->batch.first[NN_NODES][g];
+        order_nodes(call->blocking.cut, call->in[1], first, blocks, order);
+        for (int b = 0; b < blocks.count; b++) {
+            const int start = nn_block_start(blocks, b);
+            attention a = attention_in((float *)context->scratch + order_floats(blocks.nodes), call,
+                                       nn_block_start(blocks, b + 1) - start);
+            a.first = first;
+            a.members = order + start;
+            flip_in(&a, a.qkv, &call->in[0], call->in[0].data);
+            flip_in(&a, a.y, &call->in[1], call->in[1].data);
+            work(&a, call, g);
+        }
+    }
 }
 
 enum { QUERY, KEY, VALUE };
@@ -213,7 +237,7 @@ INLINE product keys_by_queries(const attention *a, float *to, const float *keys,
 }
 
 /* Leaves the logits in `weights`, and each query's largest in `peak`. */
-INLINE void score_block(const attention *a, int start, int count) {
+INLINE void score_band(const attention *a, int start, int count) {
     product p = keys_by_queries(a, a->weights, a->key_words, a->query_words + start,
                                 words_for(a->width), count);
     multiply_words(&p);
@@ -241,7 +265,7 @@ INLINE void sum_over_keys(const attention *a, const float *words, int count) {
 }
 
 INLINE void attend_queries(const attention *a, int head, int start, int count) {
-    score_block(a, start, count);
+    score_band(a, start, count);
     EACH_VECTOR (i, count) {
         float *column = a->weights + i;
         const vec peak = load(a->peak + i);
@@ -271,19 +295,21 @@ INLINE void attend_queries(const attention *a, int head, int start, int count) {
     }
 }
 
-static void attention_forward(const nn_context *context, const nn_call *call) {
-    EACH_GRAPH (g, context) {
-        const attention a = begin_graph(context, call, g);
-        for (int head = 0; head < a.heads; head++) {
-            begin_head(&a, row_of(&call->in[2], g), head);
-            stage_along(&a, a.joined, part_of(&a, VALUE, head, a.k));
-            for (int start = 0; start < a.nodes; start += QUERIES)
-                attend_queries(&a, head, start, MIN(QUERIES, a.nodes - start));
-        }
-        const float *results[] = {a.message, a.pull, a.crowd};
-        for (size_t o = 0; o < COUNT_OF(results); o++)
-            flip_out(&a, results[o], &call->out[o], call->out[o].data, false);
+static void attend_within(const attention *block, const nn_call *call, int graph) {
+    const attention a = *block;
+    for (int head = 0; head < a.heads; head++) {
+        begin_head(&a, row_of(&call->in[2], graph), head);
+        stage_along(&a, a.joined, part_of(&a, VALUE, head, a.k));
+        for (int start = 0; start < a.nodes; start += QUERIES)
+            attend_queries(&a, head, start, MIN(QUERIES, a.nodes - start));
     }
+    const float *results[] = {a.message, a.pull, a.crowd};
+    for (size_t o = 0; o < COUNT_OF(results); o++)
+        flip_out(&a, results[o], &call->out[o], call->out[o].data, false);
+}
+
+static void attention_forward(const nn_context *context, const nn_call *call) {
+    each_node_block(context, call, attend_within);
 }
 
 /* From logits in `weights` and the weights' gradients in `slopes` to the weights, as words along
@@ -317,7 +343,7 @@ INLINE void softmax_gradients(const attention *a, const float *crowd, int count)
     }
 }
 
-/* sums += joined . words', where `words` has words along a block's queries. */
+/* sums += joined . words', where `words` has words along a band's queries. */
 INLINE void sum_over_queries(const attention *a, float *sums, const float *joined, int rows,
                              const float *words, int start, int count) {
     const int depth = words_for(count), cols = whole_vectors(a->nodes);
@@ -343,9 +369,9 @@ INLINE void give_places(const attention *a, const float *sums, size_t sums_strid
     }
 }
 
-INLINE void block_gradients(const attention *a, int head, int start, int count) {
+INLINE void band_gradients(const attention *a, int head, int start, int count) {
     const int rows = a->width + a->k;
-    score_block(a, start, count);
+    score_band(a, start, count);
     const product p = keys_by_queries(a, a->slopes, a->value_words, a->result_words + start,
                                       words_for(rows), count);
     multiply_words(&p);
@@ -374,7 +400,7 @@ INLINE void head_gradients(const attention *a, int head) {
     stage_along(a, a->joined, part_of(a, KEY, head, a->k));
     memset(a->reach_gradient, 0, (size_t)a->k * sizeof(vec));
     for (int start = 0; start < a->nodes; start += QUERIES)
-        block_gradients(a, head, start, MIN(QUERIES, a->nodes - start));
+        band_gradients(a, head, start, MIN(QUERIES, a->nodes - start));
 
     float *keys = a->qkv_gradient + rows_of_head(a, KEY, head),
           *values = a->qkv_gradient + rows_of_head(a, VALUE, head);
@@ -392,24 +418,27 @@ INLINE void head_gradients(const attention *a, int head) {
     }
 }
 
-static void attention_backward(const nn_context *context, const nn_call *call) {
-    const nn_tensor reach = accumulating(call->in[2], &context->batch);
-    EACH_GRAPH (g, context) {
-        const attention a = begin_graph(context, call, g);
-        float *results[] = {a.message, a.pull, a.crowd};
-        for (size_t o = 0; o < COUNT_OF(results); o++)
-            flip_in(&a, results[o], &call->out[o], call->out[o].gradient);
-        memset(a.y_gradient, 0, a.k * a.stride * sizeof(float));
-        for (int head = 0; head < a.heads; head++) {
-            begin_head(&a, row_of(&reach, g), head);
-            head_gradients(&a, head);
-            for (int c = 0; reach.gradient && c < a.k; c++)
-                gradient_of(&reach, g)[head * a.k + c] +=
-                    a.reach[c] * sum_lanes(load(a.reach_gradient + c * LANES));
-        }
-        flip_out(&a, a.qkv_gradient, &call->in[0], call->in[0].gradient, call->in[0].accumulate);
-        flip_out(&a, a.y_gradient, &call->in[1], call->in[1].gradient, call->in[1].accumulate);
+static void block_gradients(const attention *block, const nn_call *call, int graph) {
+    const attention a = *block;
+    const nn_tensor *reach = &call->in[2];
+    float *results[] = {a.message, a.pull, a.crowd};
+    for (size_t o = 0; o < COUNT_OF(results); o++)
+        flip_in(&a, results[o], &call->out[o], call->out[o].gradient);
+    memset(a.y_gradient, 0, a.k * a.stride * sizeof(float));
+    for (int head = 0; head < a.heads; head++) {
+        begin_head(&a, row_of(reach, graph), head);
+        head_gradients(&a, head);
+        for (int c = 0; reach->gradient && c < a.k; c++)
+            gradient_of(reach, graph)[head * a.k + c] +=
+                a.reach[c] * sum_lanes(load(a.reach_gradient + c * LANES));
     }
+    flip_out(&a, a.qkv_gradient, &call->in[0], call->in[0].gradient, call->in[0].accumulate);
+    flip_out(&a, a.y_gradient, &call->in[1], call->in[1].gradient, call->in[1].accumulate);
+}
+
+static void attention_backward(const nn_context *context, const nn_call *call) {
+    accumulating(call->in[2], &context->batch);
+    each_node_block(context, call, block_gradients);
 }
 
 #endif

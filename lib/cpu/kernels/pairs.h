@@ -142,25 +142,41 @@ static void paths_backward(const nn_context *context, const nn_call *call) {
                call->out[0].gradient);
 }
 
-static size_t shape_scratch(int nodes) {
-    return nodes * (nn_shape_words(nodes) * sizeof(uint64_t) + sizeof(nn_visit)) / sizeof(float);
+static size_t shape_scratch(const nn_batch *batch) {
+    const int nodes = batch->rows[NN_NODES];
+    return nodes + nn_shape_bytes(nodes, batch->rows[NN_PAIRS]) / sizeof(float);
+}
+
+/* Adds `sign` to the count of each node, once for each walk of two edges from `node` to it. */
+INLINE void count_walks(nn_shape shape, int node, int sign, int32_t *counts) {
+    NN_EACH_NEIGHBOUR (via, shape, node)
+        NN_EACH_NEIGHBOUR (end, shape, *via)
+            counts[*end] += sign;
 }
 
 static void shape_forward(const nn_context *context, const nn_call *call) {
     const nn_batch batch = context->batch;
     const nn_tensor edges = call->in[0], pairs = call->out[0];
+    int32_t *counts = context->scratch;
+    const nn_shape shape = nn_shape_in(counts + batch.rows[NN_NODES], batch.rows[NN_NODES]);
+    for (int node = 0; node < batch.rows[NN_NODES]; node++) {
+        nn_shape_link(shape, &batch, &edges, node);
+        counts[node] = 0;
+    }
     EACH_GRAPH (g, context) {
-        const int first = batch.first[NN_NODES][g], nodes = rows_in(context, NN_NODES, g);
-        nn_visit *visits = context->scratch;
-        const nn_shape shape = {nodes, nn_shape_words(nodes), (uint64_t *)(visits + nodes), visits};
-        for (int node = 0; node < nodes; node++)
-            nn_shape_link(shape, &batch, &edges, first, node);
-        nn_shape_graph(shape, row_of(&call->out[2], g));
-        for (int node = 0; node < nodes; node++)
-            nn_shape_node(shape, node, row_of(&call->out[1], first + node));
-        EACH_ROW (p, context, NN_PAIRS, g) {
-            nn_shape_pair(shape, batch.ends[p].a - first, batch.ends[p].b - first,
-                          row_of(&pairs, p));
+        const int nodes = rows_in(context, NN_NODES, g), end = batch.first[NN_PAIRS][g + 1];
+        nn_shape_graph(shape, batch.first[NN_NODES][g], nodes, row_of(&call->out[2], g));
+        int p = batch.first[NN_PAIRS][g];
+        EACH_ROW (node, context, NN_NODES, g) {
+            nn_shape_node(shape, nodes, node, row_of(&call->out[1], node));
+            count_walks(shape, node, 1, counts);
+            for (; p < end && batch.ends[p].a == node; p++) {
+                nn_walks walks = {*row_of(&edges, p) > 0.5F, counts[batch.ends[p].b], 0};
+                NN_EACH_NEIGHBOUR (via, shape, batch.ends[p].b)
+                    walks.three += counts[*via];
+                nn_shape_pair(shape, nodes, batch.ends[p], walks, row_of(&pairs, p));
+            }
+            count_walks(shape, node, -1, counts);
         }
     }
 }

@@ -1,0 +1,1 @@
+executable('bench_sampling', 'sampling.c', dependencies: ggsd_dep)
