@@ -1,5 +1,6 @@
 """Graph files as other programs write and read them. networkx and SciPy are the oracles."""
 
+import copy
 import csv
 import gzip
 import io
@@ -17,6 +18,7 @@ import scipy.sparse
 from support import AWKWARD, SOURCE, ggsd, read_graphs, refused, totals
 
 SAMPLES = SOURCE.parent / "shared/data/formats"
+SANITIZED = os.environ["GGSD_SANITIZE"] != "none"
 
 
 def write(path, content):
@@ -403,13 +405,26 @@ def test_a_bad_file_is_named_with_its_cause(extension, content, saying):
     refused("convert", write(f"bad.{extension}", content), "data.g6", status=1, saying=saying)
 
 
-def gzip_bomb():
-    return gzip.compress(b"\n" * 2**22) * 1000
+def packed(start, repeated, count, end=""):
+    """gzip of a text that would be slow to build. `count` is rounded down to whole blocks."""
+    block = 2**20 // len(repeated)
+    parts = [gzip.compress(text.encode()) for text in (start, repeated * block, end)]
+    return parts[0] + parts[1] * (count // block) + parts[2]
 
 
 def zip_that_claims(size):
     honest = zipped({"a.csv": "a" * 77})
     return honest.replace((77).to_bytes(4, "little"), size.to_bytes(4, "little"))
+
+
+def zip_of_one_file_under_many_names():
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as files:
+        files.writestr("0000.g6", "\n" * 2**16)
+        for number in range(1, 99):
+            files.filelist.append(copy.copy(files.filelist[0]))
+            files.filelist[-1].filename = f"{number:04}.g6"
+    return archive.getvalue()
 
 
 def many_defaults():
@@ -418,30 +433,87 @@ def many_defaults():
     return f"<graphml>{keys}<graph>{nodes}</graph></graphml>"
 
 
+def many_keys():
+    return "<graphml>" + "".join(f'<key id="{i}"/>' for i in range(70000))
+
+
+def billion_laughs():
+    entities = "".join(f'<!ENTITY e{i + 1} "{f"&e{i};" * 10}">' for i in range(9))
+    return f'<!DOCTYPE graphml [<!ENTITY e0 "ha">{entities}]><graphml>&e9;</graphml>'
+
+
+def tu_of_lone_nodes(count, **parts):
+    files = {"A": "", "graph_indicator": "".join(f"{i + 1}\n" for i in range(count)), **parts}
+    return zipped({f"S_{part}.txt": text for part, text in files.items()})
+
+
+def tu_with_a_long_name(part):
+    names = {f"{part}_names": "0," + "a" * 2**20}
+    return tu_of_lone_nodes(9999, **{part: "0\n" * 9999}, **names)
+
+
+def graph6_size(nodes):
+    return "~~" + "".join(chr(63 + (nodes >> shift & 63)) for shift in range(30, -1, -6))
+
+
+def complete_graph6(nodes):
+    return packed(graph6_size(nodes), "~", 2**20 * 96, "~" * (nodes * (nodes - 1) // 12 % 2**20))
+
+
 HUGE = MATRIX + f"{2**24} {2**24} 0\n"
-PAST_LIMITS = [
-    ("mtx", lambda: MATRIX + f"{2**36} {2**36} 1\n1 2 1\n", "68719476736 nodes"),
-    ("mtx", lambda: MATRIX + f"9 9 {2**50}\n", "ends after 0"),
-    ("zip", lambda: zipped({**TU, "S/S_graph_indicator.txt": f"{2**36}\n"}), "not a graph from 1"),
-    ("zip", lambda: zipped({**TU, "S/S_graph_indicator.txt": f"{2**24}\n"}), "file of this size"),
-    ("zip", lambda: zipped({f"{i}.mtx": HUGE for i in range(99)}), "file of this size"),
-    ("zip", lambda: zip_that_claims(2**31), "more than the limit"),
-    ("zip", lambda: zip_that_claims(2**29), "100 times its size"),
-    ("txt.gz", gzip_bomb, "100 times its size"),
-    ("csv", lambda: "a," * 70000, "at most 65536 cells"),
-    ("csv", lambda: "a" * 2**24 + ",b", "a row may have at most"),
-    ("gml", lambda: "graph [ " + "a [ " * 1000, "nest at most 256"),
-    ("graphml", lambda: "<graphml>" + "<a>" * 1000, "nest at most 256"),
-    ("graphml", lambda: '<!DOCTYPE g [<!ENTITY a "b"><!ENTITY c "&a;&a;">]><g>&c;</g>', "entities"),
-    ("graphml", many_defaults, "file of this size"),
-]
+DENSE = "%%MatrixMarket matrix array real general\n8000 8000\n"
+TOO_MUCH = "file of this size"
+PAST_LIMITS = {
+    "graph6 nodes": ("g6", lambda: graph6_size(2**36 - 1), "68719476735 nodes"),
+    "sparse6 nodes": ("s6", lambda: ":~~~~~~~~" + "?" * 11, "68719476735 nodes"),
+    "sparse6 records": ("s6", lambda: f":{graph6_size(2**20)}\n" * 10**6, TOO_MUCH),
+    "graph6 records": ("g6.gz", lambda: packed("", "?\n", 2**25), TOO_MUCH),
+    "graph6 edges": ("g6.gz", lambda: complete_graph6(34812), "more edges than"),
+    "sparse6 edges": ("s6.gz", lambda: packed(":A", "?", 2**26), "more edges than"),
+    "matrix nodes": ("mtx", lambda: MATRIX + f"{2**36} {2**36} 1\n1 2 1\n", "68719476736 nodes"),
+    "matrix entries": ("mtx", lambda: MATRIX + f"9 9 {2**50}\n", "ends after 0"),
+    "matrix edges": ("mtx.gz", lambda: packed(DENSE, "1\n", 2**26 - 2**20), "more edges than"),
+    "TU graph": ("zip", lambda: tu_of_lone_nodes(0, graph_indicator=f"{2**36}"), "not a graph"),
+    "TU graphs": ("zip", lambda: tu_of_lone_nodes(0, graph_indicator=f"{2**24}"), TOO_MUCH),
+    "TU nodes": ("zip", lambda: tu_of_lone_nodes(0, graph_indicator="1\n" * 2**25), TOO_MUCH),
+    "TU node labels": ("zip", lambda: tu_with_a_long_name("node_labels"), TOO_MUCH),
+    "TU classes": ("zip", lambda: tu_with_a_long_name("graph_labels"), TOO_MUCH),
+    "TU features": ("zip", lambda: tu_with_a_long_name("node_attributes"), TOO_MUCH),
+    "TU properties": ("zip", lambda: tu_with_a_long_name("graph_attributes"), TOO_MUCH),
+    "zip records": ("zip", lambda: zipped({f"{i}.mtx": HUGE for i in range(20000)}), ": 1.mtx: "),
+    "zip size": ("zip", lambda: zip_that_claims(2**31), "more than the limit"),
+    "zip ratio": ("zip", lambda: zip_that_claims(2**29), "100 times its size"),
+    "zip overlap": ("zip", zip_of_one_file_under_many_names, "its files overlap"),
+    "gzip ratio": ("txt.gz", lambda: packed("", "\n", 2**32), "100 times its size"),
+    "gzip in zip": ("zip", lambda: zipped({"a.g6.gz": packed("", "\n", 2**32)}), "100 times"),
+    "cells": ("csv", lambda: "a," * 70000, "at most 65536 cells"),
+    "row": ("csv", lambda: "a" * 2**24 + ",b", "a row may have at most"),
+    "molecules": ("smi.gz", lambda: packed("", "C\n", 2**25), TOO_MUCH),
+    "column name": ("csv", lambda: "smiles," + "a" * 2**20 + "\nC,1" * 9999, TOO_MUCH),
+    "missing cells": ("csv", lambda: "smiles" + ",a" * 60000 + "\nC," * 10**5, TOO_MUCH),
+    "open quotes": ("csv", lambda: "smiles,a\n" + "C,1\n" * 99 + 'a","b\n' * 10**5, TOO_MUCH),
+    "GML nesting": ("gml", lambda: "graph [ " + "a [ " * 1000, "nest at most 256"),
+    "GML nodes": ("gml.gz", lambda: packed("graph[", "node[]", 21 * 2**20, "]"), TOO_MUCH),
+    "GML graphs": ("gml.gz", lambda: packed("", "graph[]", 2**24), TOO_MUCH),
+    "GML attributes": ("gml", lambda: "graph [ node [ " + "a 1 " * 70000, "65536 attributes"),
+    "XML nesting": ("graphml", lambda: "<graphml>" + "<a>" * 1000, "nest at most 256"),
+    "XML entities": ("graphml", billion_laughs, "entities"),
+    "XML first tag": ("graphml.gz", lambda: packed('<graphml a="', "a", 2**26), "a tag may have"),
+    "XML comment": ("graphml.gz", lambda: packed("<graphml><!--", "a", 2**26), "a tag may have"),
+    "GraphML keys": ("graphml", many_keys, "65536 attributes"),
+    "GraphML defaults": ("graphml", many_defaults, TOO_MUCH),
+}
 
 
-@pytest.mark.parametrize(("extension", "make", "saying"), PAST_LIMITS, ids=range(len(PAST_LIMITS)))
-def test_a_file_past_a_limit_is_refused_in_little_memory(extension, make, saying):
-    def limit_memory():
-        if os.environ["GGSD_SANITIZE"] == "none":  # AddressSanitizer reserves terabytes
-            resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
+def limit_memory():
+    if not SANITIZED:  # AddressSanitizer reserves terabytes
+        resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
 
+
+@pytest.mark.parametrize("case", PAST_LIMITS)
+def test_a_file_past_a_limit_is_refused_in_little_memory(case):
+    extension, make, saying = PAST_LIMITS[case]
+    if SANITIZED and (extension.endswith(".gz") or case in ("TU nodes", "gzip in zip")):
+        pytest.skip("it unpacks to too much for the sanitizers' pace")
     path = write(f"big.{extension}", make())
     refused("info", path, status=1, saying=saying, preexec_fn=limit_memory)

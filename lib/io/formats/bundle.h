@@ -5,7 +5,7 @@
 #include "io/file.h"
 #include "io/formats/zip.h"
 
-enum { BUNDLE_MAX_FILES = 1 << 20, BUNDLE_MAX_DEPTH = 16 };
+enum { BUNDLE_MAX_FILES = ZIP_MAX_FILES, BUNDLE_MAX_DEPTH = 16 };
 
 typedef struct {
     graph_reader *reader;

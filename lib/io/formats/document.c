@@ -1,5 +1,8 @@
 #include "io/formats/document.h"
 
+/* What an id that is not a small number costs in memory, in nodes. */
+enum { ITEMS_PER_ID = 16 };
+
 const char *domain_name(attribute_domain domain) {
     return (const char *[]){"node", "edge", "graph"}[domain];
 }
@@ -44,7 +47,9 @@ size_t document_count(const document *whole, attribute_domain domain) {
 
 ggsd_status document_add_node(document *whole, span id, size_t offset) {
     uint32_t key = 0;
+    const size_t known = whole->ids.others.count;
     TRY(ids_key(&whole->ids, id, &key));
+    TRY(reader_spend(whole->reader, ITEMS_PER_ID * (whole->ids.others.count - known)));
     TRY(index_list_add(&whole->offsets[ON_NODE], (uint32_t)offset));
     return index_list_add(&whole->node_keys, key);
 }
@@ -115,10 +120,7 @@ ggsd_status document_attribute(document *whole, attribute_domain domain, attribu
         .is_weight = domain == ON_EDGE && !stated && span_is_one_of(name, WEIGHT_NAMES) &&
                      !(asked && span_is_one_of(name, asked)),
     };
-    if (known == DOCUMENT_MAX_ATTRIBUTES)
-        return FAIL(GGSD_ERROR_LIMIT, "a file may have at most %d attributes",
-                    DOCUMENT_MAX_ATTRIBUTES);
-    return GGSD_OK;
+    return known == DOCUMENT_MAX_ATTRIBUTES ? FAIL_MANY_ATTRIBUTES() : GGSD_OK;
 }
 
 ggsd_status document_set(document *whole, uint32_t index, size_t item, span value, bool textual) {

@@ -9,6 +9,9 @@
 
 enum { DOCUMENT_MAX_ATTRIBUTES = 1 << 16, DOCUMENT_MAX_DEPTH = 256 };
 
+#define FAIL_MANY_ATTRIBUTES()                                                                     \
+    FAIL(GGSD_ERROR_LIMIT, "a file may have at most %d attributes", DOCUMENT_MAX_ATTRIBUTES)
+
 typedef enum { ON_NODE, ON_EDGE, ON_GRAPH, DOMAINS } attribute_domain;
 
 /* A graph's label is its class, and its numbers are its properties. */

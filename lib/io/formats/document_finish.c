@@ -77,7 +77,7 @@ static ggsd_status gather_numbers(builder *state, attribute_domain domain, ggsd_
     size_t count = 0;
     for (size_t cursor = 0; (column = next_chosen(state, domain, ROLE_NUMBER, &cursor)); count++) {
         TRY(RESERVE(space->number_names, space->name_capacity, count + 1));
-        TRY(reader_spend(state->whole->reader, rows + strlen(column->name) / sizeof(double)));
+        TRY(reader_spend(state->whole->reader, rows));
         space->number_names[count] = column->name;
     }
     TRY(RESERVE(space->numbers, space->number_capacity, rows * count));

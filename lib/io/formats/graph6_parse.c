@@ -129,11 +129,24 @@ static ggsd_status decode_sparse6(const record *line, edge_list *edges) {
     return GGSD_OK;
 }
 
+/* In sparse6, the most that there can be. */
+static uint64_t count_edges(const record *line) {
+    if (line->sparse)
+        return span_length(line->data) * DIGIT_BITS / (1 + sparse6_width(line->nodes));
+    static const uint8_t ONES[] = {0, 1, 1, 2, 1, 2, 2, 3};
+    uint64_t edges = 0;
+    for (const char *at = line->data.at; at < line->data.end; at++)
+        edges += ONES[(*at - DIGIT_ZERO) >> 3] + ONES[(*at - DIGIT_ZERO) & 7];
+    return edges;
+}
+
 static ggsd_status parse_line(parser *state, span text) {
     record line;
     TRY(split_record(text, &line));
-    if (!state->decoding)
-        return reader_admit(state->reader, line.nodes, 0);
+    if (!state->decoding) {
+        TRY(reader_admit(state->reader, line.nodes, 0));
+        return reader_spend_edges(state->reader, count_edges(&line));
+    }
     edge_list *edges = &state->edges;
     edges->count = 0;
     TRY(line.sparse ? decode_sparse6(&line, edges) : decode_graph6(&line, edges));

@@ -90,6 +90,8 @@ static ggsd_status find_key(parser *state, attribute_domain domain, const char *
     TRY(name->status);
     TRY(RESERVE(state->keys, state->key_capacity, known + 1));
     TRY(dictionary_add(&state->key_ids, name->bytes, name->size, &code));
+    if (code == DOMAINS * DOCUMENT_MAX_ATTRIBUTES)
+        return FAIL_MANY_ATTRIBUTES();
     if (code == known) /* data may use a key that was never declared */
         state->keys[code] = (key){
             .name = state->key_ids.names[code] + 1, .textual = true, .attribute = DOCUMENT_ABSENT};

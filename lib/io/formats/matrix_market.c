@@ -127,6 +127,7 @@ static ggsd_status parse_entries(parser *state) {
         for (int i = 0; i < state->values; i++)
             TRY(take_value(&line, &value[i]));
         if (!state->dense || value[0] != 0 || value[1] != 0) {
+            TRY(reader_spend_edges(state->reader, 1));
             TRY(edge_list_add(&state->edges, (uint32_t)row, (uint32_t)column));
             state->reader->weighted += value[0] != 1 || value[1] != 0;
         }

@@ -65,6 +65,7 @@ static ggsd_status add_record(record_reader *job, ggsd_graph *graph, flaw found,
 static ggsd_status read_record(record_reader *job, span smiles, const ggsd_attributes *rest,
                                size_t line) {
     ggsd_graph *graph = NULL;
+    TRY(at_line(reader_spend_names(job->reader, rest, 0, 0), line));
     TRY(at_line(smiles_parse(&job->parser, smiles, rest, &graph), line));
     return add_record(job, graph, job->parser.found, line);
 }
@@ -178,13 +179,18 @@ ggsd_status molecule_table_find_header(table *rows) {
 }
 
 /* Gives GGSD_ERROR_FORMAT for a broken row, and moves past its first line. */
-static ggsd_status next_row(table *rows) {
+static ggsd_status next_row(const table_reader *job) {
+    table *rows = job->rows;
     const table_place before = rows->next;
     const ggsd_status status = table_next(rows);
     if (status != GGSD_ERROR_FORMAT && status != GGSD_ERROR_LIMIT)
         return status;
+    const char *reached = rows->next.rest.at;
     for (rows->next = before; rows->next.lines < rows->row.line; rows->next.lines++)
         span_take_line(&rows->next.rest);
+    /* Stray quotes can make each row run on through all the later ones. */
+    const size_t again = (size_t)(MAX(reached, rows->next.rest.at) - rows->next.rest.at);
+    TRY(at_line(reader_spend(job->records.reader, again / sizeof(uint32_t)), rows->row.line));
     return GGSD_ERROR_FORMAT;
 }
 
@@ -197,7 +203,7 @@ static ggsd_status count_numbers(table_reader *job) {
     table *rows = job->rows;
     const table_place start = rows->next;
     while (span_length(rows->next.rest)) {
-        const ggsd_status status = next_row(rows);
+        const ggsd_status status = next_row(job);
         if (status == GGSD_ERROR_FORMAT)
             continue;
         TRY(status);
@@ -271,6 +277,8 @@ static ggsd_status read_row(table_reader *job) {
     const span smiles = span_trim(table_cell(rows, job->smiles));
     if (span_equals(smiles, rows->header.cells[job->smiles]))
         return GGSD_OK; /* the header of a file that was joined on */
+    const size_t missing = rows->header.count - MIN(rows->row.count, rows->header.count);
+    TRY(at_line(reader_spend(job->records.reader, missing), rows->row.line));
     ggsd_attributes rest = {.properties = {job->values, job->names, 0}};
     size_t *count = &rest.properties.count;
     for (size_t i = 0; i < rows->header.count; i++) {
@@ -311,7 +319,7 @@ static ggsd_status report_gaps(const table_reader *job) {
 static ggsd_status read_rows(table_reader *job) {
     TRY(choose_columns(job));
     while (span_length(job->rows->next.rest)) {
-        const ggsd_status status = next_row(job->rows);
+        const ggsd_status status = next_row(job);
         if (status == GGSD_ERROR_FORMAT)
             TRY(add_record(&job->records, NULL, FLAW_ROW, job->rows->row.line));
         else

@@ -76,6 +76,8 @@ static ggsd_status read_data_sets(const bundle *files, size_t *count) {
 static ggsd_status read_members(const bundle *files) {
     size_t data_sets = 0, others = 0;
     TRY(read_data_sets(files, &data_sets));
+    if (!data_sets) /* so that no file draws on the size of those after it */
+        files->reader->bytes = 0;
     for (size_t i = 0; i < files->count; i++) {
         const char *name = files->files[i];
         span stem = span_of(name);

@@ -9,14 +9,60 @@
 /* What even an empty graph costs in memory, in nodes. */
 enum { ITEMS_PER_GRAPH = 16 };
 
-ggsd_status reader_spend(graph_reader *reader, uint64_t items) {
+enum { FREE_NAME_BYTES = 32 };
+
+ggsd_status reader_foresee(const graph_reader *reader, uint64_t items) {
     const uint64_t most = GGSD_MAX_NODES + READER_ITEMS_PER_BYTE * reader->bytes;
-    if ((reader->items += items) > most)
+    if (reader->items + items > most)
         return FAIL(GGSD_ERROR_LIMIT,
                     "the graphs so far have more nodes and values than the %" PRIu64
                     " that a file of this size may make",
                     most);
     return GGSD_OK;
+}
+
+ggsd_status reader_spend(graph_reader *reader, uint64_t items) {
+    reader->items += items;
+    return reader_foresee(reader, 0);
+}
+
+ggsd_status reader_spend_edges(graph_reader *reader, uint64_t edges) {
+    const uint64_t most = READER_FREE_EDGES + READER_EDGES_PER_BYTE * reader->bytes;
+    if (edges > GRAPH_MAX_EDGES)
+        return FAIL(GGSD_ERROR_LIMIT, "the graph has %" PRIu64 " edges; the most is %d", edges,
+                    GRAPH_MAX_EDGES);
+    if ((reader->edges += edges) > most)
+        return FAIL(GGSD_ERROR_LIMIT,
+                    "the graphs so far have more edges than the %" PRIu64
+                    " that a file of this size may make: if you trust it, unpack it first",
+                    most);
+    return GGSD_OK;
+}
+
+/* The names that `codes` pick, or without codes the first `count`. */
+static ggsd_status spend_on_long_names(graph_reader *reader, const char *const *names,
+                                       const uint32_t *codes, size_t count) {
+    for (size_t i = 0; names && i < count; i++) {
+        if (codes && i && codes[i] == codes[i - 1])
+            continue;
+        const size_t length = strlen(names[codes ? codes[i] : i]);
+        if (length > FREE_NAME_BYTES)
+            TRY(reader_spend(reader, (length - FREE_NAME_BYTES) / sizeof(double)));
+    }
+    return GGSD_OK;
+}
+
+ggsd_status reader_spend_names(graph_reader *reader, const ggsd_attributes *attributes,
+                               size_t nodes, size_t edges) {
+    const ggsd_labels on_nodes = attributes->node_labels, on_edges = attributes->edge_labels;
+    const ggsd_numbers features = attributes->node_features, properties = attributes->properties;
+    TRY(spend_on_long_names(reader, on_nodes.names, on_nodes.codes, on_nodes.codes ? nodes : 0));
+    TRY(spend_on_long_names(reader, on_edges.names, on_edges.codes, on_edges.codes ? edges : 0));
+    TRY(spend_on_long_names(reader, attributes->node_names, NULL, nodes));
+    TRY(spend_on_long_names(reader, features.names, NULL, features.count));
+    TRY(spend_on_long_names(reader, properties.names, NULL, properties.count));
+    return spend_on_long_names(reader, &attributes->class_name, NULL,
+                               attributes->class_name != NULL);
 }
 
 ggsd_status reader_unpack(graph_reader *reader, uint64_t more, uint64_t packed, uint64_t size) {
@@ -56,6 +102,8 @@ static size_t count_relabelled(const ggsd_graph *graph, const uint32_t *ends, si
 ggsd_status reader_add(graph_reader *reader, size_t nodes, const uint32_t *ends, size_t edges,
                        const ggsd_attributes *attributes) {
     ggsd_graph *graph = NULL;
+    if (attributes)
+        TRY(reader_spend_names(reader, attributes, nodes, edges));
     TRY(ggsd_graph_new_attributed(nodes, ends, edges, attributes, &graph));
     size_t loops = 0;
     for (size_t edge = 0; edge < edges; edge++)

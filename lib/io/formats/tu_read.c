@@ -98,6 +98,7 @@ static ggsd_status read_index(span cell, const char *what, size_t most, uint32_t
 static ggsd_status take_node(data_set *data, const table *rows, void *graphs) {
     uint32_t graph = 0;
     TRY(read_index(table_cell(rows, 0), "graph", READER_MAX_GRAPHS, &graph));
+    TRY(reader_foresee(data->files->reader, data->node_graphs.count + 1));
     data->graphs = MAX(data->graphs, graph + 1);
     return index_list_add(graphs, graph);
 }

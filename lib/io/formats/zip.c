@@ -15,6 +15,7 @@ struct zip_archive {
     void *handle;
     unz64_file_pos *places; /* by code */
     size_t place_capacity;
+    uint64_t packed; /* the bytes of the files that were unpacked */
 };
 
 /* ---- Memory as minizip's file ---------------------------------------------------------------- */
@@ -82,6 +83,8 @@ static ggsd_status list_files(zip_archive *archive, dictionary *names) {
     unz_global_info64 whole;
     if (!archive->handle || unzGetGlobalInfo64(archive->handle, &whole) != UNZ_OK)
         return FAIL_DAMAGED();
+    if (whole.number_entry > ZIP_MAX_FILES)
+        return FAIL(GGSD_ERROR_LIMIT, "an archive may have at most %d files", ZIP_MAX_FILES);
     for (uint64_t i = 0; i < whole.number_entry; i++) {
         char name[PATH_MAX] = "";
         uint32_t code = 0;
@@ -118,7 +121,11 @@ ggsd_status zip_unpack(zip_archive *archive, uint32_t code, graph_reader *reader
         return FAIL(GGSD_ERROR_FORMAT, "it is %s: unpack the archive, and read the folder",
                     facts.flag & IS_ENCRYPTED ? "encrypted" : "not packed by deflate");
     const uint64_t size = facts.uncompressed_size;
-    TRY(reader_unpack(reader, size, MIN(facts.compressed_size, size_of(archive)), size));
+    if (facts.compressed_size > size_of(archive) - archive->packed)
+        return FAIL(GGSD_ERROR_FORMAT, "the zip archive is damaged: its files overlap");
+    archive->packed += facts.compressed_size;
+    reader->bytes = MAX(reader->bytes, archive->packed);
+    TRY(reader_unpack(reader, size, facts.compressed_size, size));
     if (!text_reserve(out, size))
         return out->status;
     if (unzOpenCurrentFile(archive->handle) != UNZ_OK)
