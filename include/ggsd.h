@@ -7,7 +7,7 @@
  *  - A handle that a call gives through a pointer argument belongs to the caller, who passes it to
  *    the matching _free. Every _free accepts NULL.
  *  - Graphs, spectra and models never change, so threads may share them. A set may be shared while
- *    nobody adds to it. A sampler serves one thread at a time.
+ *    nobody adds to it. A sampler or a writer serves one thread at a time.
  *  - Structs begin with struct_size and only ever grow at the end. Fill one with its _init
  * function, passing its sizeof, and then change what you need. NULL options mean the defaults.
  *  - The library never prints, exits, or installs a signal handler.
@@ -152,7 +152,8 @@ GGSD_API ggsd_status ggsd_file_identify(const char *path, ggsd_file_kind *kind);
  * Changes nothing. */
 GGSD_API ggsd_status ggsd_file_check_output(const char *path, ggsd_file_kind kind);
 
-/* The largest graph file that is read or written, once it is unpacked. */
+/* The largest graph file that is read, once it is unpacked, or printed to memory. A larger one
+ * can be written, with a notice. */
 #define GGSD_MAX_FILE_BYTES (1U << 30)
 
 /* What a set of graphs may have that not every format can hold. */
@@ -223,6 +224,30 @@ GGSD_API ggsd_status ggsd_file_check_graph_output(const char *path,
                                                   const ggsd_file_options *options,
                                                   uint32_t contents);
 
+/* Writes graphs as they come, in constant memory, with the same result as ggsd_graph_set_write of
+ * them all. graph6, sparse6, SMILES and DOT are printed at once. For the other formats the graphs
+ * wait in a file with no name beside the output, or in TMPDIR for a stream. */
+typedef struct ggsd_graph_writer ggsd_graph_writer;
+
+/* `contents` are the ggsd_content bits to expect, so that a format that cannot hold them is refused
+ * now, or 0 if they are not known. `path` stays as it is until the writer finishes. */
+GGSD_API ggsd_status ggsd_graph_writer_new(const char *path, const ggsd_file_options *options,
+                                           uint32_t contents, ggsd_graph_writer **writer);
+
+/* The same to a blocking file descriptor, such as a pipe, which stays open. With no format,
+ * `contents` pick one as in ggsd_graph_set_print; if they are 0 too, the graphs do, at the end. */
+GGSD_API ggsd_status ggsd_graph_writer_new_stream(int descriptor, const ggsd_file_options *options,
+                                                  uint32_t contents, ggsd_graph_writer **writer);
+
+/* Takes the next graphs. After a failure to write them, the output is dropped. */
+GGSD_API ggsd_status ggsd_graph_writer_add(ggsd_graph_writer *writer, const ggsd_graph_set *set);
+
+/* Writes the rest, and replaces the path atomically. Only _free may follow. */
+GGSD_API ggsd_status ggsd_graph_writer_finish(ggsd_graph_writer *writer);
+
+/* An unfinished writer leaves no file behind, whether it is freed or its process is killed. */
+GGSD_API void ggsd_graph_writer_free(ggsd_graph_writer *writer);
+
 /* ---- Molecules ------------------------------------------------------------------------------- */
 
 /* A molecule is a graph whose node labels are elements with their formal charge ("C", "N+", "Fe+2")
@@ -268,6 +293,16 @@ GGSD_API ggsd_status ggsd_spectra_read(const char *path, ggsd_spectra **spectra)
 /* Writes an HDF5 file, replacing `path` atomically. */
 GGSD_API ggsd_status ggsd_spectra_write(const ggsd_spectra *spectra, const char *path);
 GGSD_API void ggsd_spectra_free(ggsd_spectra *spectra);
+
+/* ggsd_spectra_write piece by piece, in the manner of a ggsd_graph_writer. There must be a piece,
+ * and all have the same k and end. */
+typedef struct ggsd_spectra_writer ggsd_spectra_writer;
+
+GGSD_API ggsd_status ggsd_spectra_writer_new(const char *path, ggsd_spectra_writer **writer);
+GGSD_API ggsd_status ggsd_spectra_writer_add(ggsd_spectra_writer *writer,
+                                             const ggsd_spectra *spectra);
+GGSD_API ggsd_status ggsd_spectra_writer_finish(ggsd_spectra_writer *writer);
+GGSD_API void ggsd_spectra_writer_free(ggsd_spectra_writer *writer);
 
 /* The number of graphs, and which eigenpairs each has. All give 0 for NULL. */
 GGSD_API size_t ggsd_spectra_count(const ggsd_spectra *spectra);
@@ -430,6 +465,10 @@ typedef struct ggsd_sample_options {
     const char *class_name;
     /* Values to aim for, of any of the model's properties. Samples don't carry them. */
     ggsd_numbers properties;
+
+    /* Start at this graph of the stream, counting from 0 and below 2^63, at no cost. Samplers that
+     * differ only in this draw the shards of one run. */
+    uint64_t first;
 } ggsd_sample_options;
 
 GGSD_API void ggsd_sample_options_init(ggsd_sample_options *options, size_t struct_size);
@@ -449,6 +488,10 @@ GGSD_API ggsd_status ggsd_sampler_draw(ggsd_sampler *sampler, size_t count, ggsd
  * vectors is its node j. They are only nearly orthonormal, and their values only nearly sorted. */
 GGSD_API ggsd_status ggsd_sampler_draw_with_spectra(ggsd_sampler *sampler, size_t count,
                                                     ggsd_graph_set *set, ggsd_spectra **spectra);
+
+/* How many graphs to draw next in a long run: enough to keep every thread or the GPU busy, and
+ * fewer if they are large, so that they take little memory. At least 1, but 0 for NULL. */
+GGSD_API size_t ggsd_sampler_chunk(const ggsd_sampler *sampler);
 
 /* How many of the samples so far were repaired, and how many draws were thrown away. 0 for NULL. */
 GGSD_API uint64_t ggsd_sampler_repairs(const ggsd_sampler *sampler);

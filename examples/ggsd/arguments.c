@@ -66,7 +66,7 @@ static ggsd_status assign(const argument *entry, const char *value) {
         *entry->text = value;
     if (entry->seconds && ggsd_duration_parse(value, entry->seconds) != GGSD_OK)
         return MISUSE("%s: %s", name, ggsd_last_error());
-    if (entry->seed && !parse_whole_number(value, entry->seed))
+    if (entry->whole && !parse_whole_number(value, entry->whole))
         return MISUSE("%s takes a whole number from 0 to %" PRIu64 ", not '%s'", name, UINT64_MAX,
                       value);
     if (entry->count && !parse_count(value, entry->count))

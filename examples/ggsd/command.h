@@ -18,7 +18,7 @@ typedef struct {
     uint32_t *count;  /* at least 1, so that 0 can mean "not given" */
     uint32_t *k;      /* a count, or "full" */
     uint32_t *choice; /* which word of a placeholder like "this|that", from 0 */
-    uint64_t *seed;
+    uint64_t *whole;  /* from 0 */
     double *seconds;
 } argument;
 
@@ -44,7 +44,7 @@ bool arguments_ask_for_help(char **words);
 #define COUNT_ARGUMENT(variable)                                                                   \
     { "--count", "-n", "COUNT", "how many graphs to make", .required = true, .count = &(variable) }
 #define SEED_ARGUMENT(variable)                                                                    \
-    { "--seed", NULL, "N", "the seed of all random choices (default 0)", .seed = &(variable) }
+    { "--seed", NULL, "N", "the seed of all random choices (default 0)", .whole = &(variable) }
 #define THREADS_ARGUMENT(variable)                                                                 \
     { "--threads", NULL, "N", "threads to use (default: all cores)", .count = &(variable) }
 #define DEVICE_ARGUMENT(variable)                                                                  \

@@ -1,5 +1,6 @@
 #include "graph_files.h"
 #include "output.h"
+#include "saving.h"
 
 #include <stdio.h>
 
@@ -32,12 +33,13 @@ static ggsd_status draw(const ggsd_graph_set *graphs, const ggsd_graph_set *besi
     options.size = given.size;
     ggsd_picture *sheet = NULL;
     ggsd_status status = ggsd_picture_draw(graphs, &options, &sheet);
+    saving_begin(given.output);
     if (status == GGSD_OK && is_standard_stream(given.output))
         fputs(ggsd_picture_text(sheet), stdout);
     else if (status == GGSD_OK)
         status = ggsd_picture_write(sheet, given.output);
     ggsd_picture_free(sheet);
-    return reported(status);
+    return saving_end(status);
 }
 
 static ggsd_status run_draw(void) {

@@ -1,6 +1,7 @@
 #include "command.h"
 #include "graph_files.h"
 #include "output.h"
+#include "saving.h"
 
 static struct {
     const char *data, *output;
@@ -26,8 +27,10 @@ static ggsd_status run_encode(void) {
     status = read_graphs(given.data, &graphs);
     if (status == GGSD_OK)
         status = reported(ggsd_spectra_encode(graphs, given.end, given.k, given.threads, &spectra));
-    if (status == GGSD_OK)
-        status = reported(ggsd_spectra_write(spectra, given.output));
+    if (status == GGSD_OK) {
+        saving_begin(given.output);
+        status = saving_end(ggsd_spectra_write(spectra, given.output));
+    }
     ggsd_spectra_free(spectra);
     ggsd_graph_set_free(graphs);
     return status;

@@ -1,10 +1,12 @@
 #include "graph_files.h"
 
 #include "output.h"
+#include "saving.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 file_arguments given_files = {
     .reading = {.struct_size = sizeof(ggsd_file_options), .notice = say_notice},
@@ -84,18 +86,26 @@ ggsd_status read_graphs(const char *path, ggsd_graph_set **set) {
                : reported(ggsd_graph_set_read(path, &given_files.reading, set));
 }
 
-ggsd_status write_graphs(const ggsd_graph_set *set, const char *path) {
-    ggsd_status status = apply_drop();
+ggsd_status open_graph_writer(const char *path, uint32_t contents, ggsd_graph_writer **writer) {
+    const ggsd_file_options *options = &given_files.writing;
+    const ggsd_status status = apply_drop();
     if (status != GGSD_OK)
         return status;
-    if (!is_standard_stream(path))
-        return reported(ggsd_graph_set_write(set, path, &given_files.writing));
-    char *bytes = NULL;
-    size_t size = 0;
-    status = reported(ggsd_graph_set_print(set, &given_files.writing, &bytes, &size));
+    return reported(is_standard_stream(path)
+                        ? ggsd_graph_writer_new_stream(STDOUT_FILENO, options, contents, writer)
+                        : ggsd_graph_writer_new(path, options, contents, writer));
+}
+
+ggsd_status write_graphs(const ggsd_graph_set *set, const char *path) {
+    ggsd_graph_writer *writer = NULL;
+    ggsd_status status = open_graph_writer(path, ggsd_graph_set_contents(set), &writer);
     if (status == GGSD_OK)
-        (void)fwrite(bytes, 1, size, stdout); /* main checks the stream */
-    ggsd_bytes_free(bytes);
+        status = reported(ggsd_graph_writer_add(writer, set));
+    if (status == GGSD_OK) {
+        saving_begin(path);
+        status = saving_end(ggsd_graph_writer_finish(writer));
+    }
+    ggsd_graph_writer_free(writer);
     return status;
 }
 
@@ -103,8 +113,8 @@ ggsd_status check_graph_output(const char *path, uint32_t contents, const char *
                                const char *other_input) {
     const char *file = is_standard_stream(path) ? NULL : path;
     ggsd_status status = apply_drop();
-    if (status == GGSD_OK && file)
-        status = check_not_input(file, input, other_input);
+    if (status == GGSD_OK)
+        status = check_not_input(path, input, other_input);
     return status == GGSD_OK
                ? reported(ggsd_file_check_graph_output(file, &given_files.writing, contents))
                : status;

@@ -46,6 +46,9 @@ extern file_arguments given_files;
 /* A NULL path gives a NULL set. */
 ggsd_status read_graphs(const char *path, ggsd_graph_set **set);
 
+/* For graphs that will have these ggsd_content bits. */
+ggsd_status open_graph_writer(const char *path, uint32_t contents, ggsd_graph_writer **writer);
+
 ggsd_status write_graphs(const ggsd_graph_set *set, const char *path);
 
 /* check_output, for graphs that will have these ggsd_content bits. */

@@ -7,7 +7,7 @@ endforeach
 ggsd_command = executable(
   'ggsd',
   'arguments.c', 'blas_threads.c', 'conditions.c', 'main.c', 'output.c', 'progress.c', 'values.c',
-  'graph_files.c', 'help.c', 'report.c',
+  'graph_files.c', 'help.c', 'overwrite.c', 'report.c', 'saving.c',
   'convert.c', 'dataset.c', 'draw.c', 'encode.c', 'info.c', 'sample.c', 'score.c', 'train.c',
   dependencies: [ggsd_dep, dependency('jansson'), cc.find_library('m')],
   install: true,

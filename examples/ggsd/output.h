@@ -2,6 +2,8 @@
 #ifndef OUTPUT_H
 #define OUTPUT_H
 
+#include "overwrite.h"
+
 #include <ggsd.h>
 #include <jansson.h>
 
@@ -19,12 +21,5 @@ void say_notice(const char *message, void *user);
 
 /* Prints and releases `object`. NULL means that there was no memory for it. */
 ggsd_status print_json(json_t *object);
-
-/* Refuses a path that is one of the inputs under any name. An input may be NULL. */
-ggsd_status check_not_input(const char *path, const char *input, const char *other_input);
-
-/* The same, and refuses a path that cannot be written. */
-ggsd_status check_output(const char *path, ggsd_file_kind kind, const char *input,
-                         const char *other_input);
 
 #endif

@@ -45,20 +45,39 @@ static int terminal_width(void) {
     return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : LINE_BYTES;
 }
 
-void progress_show(progress_display *display, const ggsd_progress *progress) {
+static bool is_due(progress_display *display, double seconds, bool estimated) {
     /* A log's first line should tell the time left, unless the wait for that is long. */
-    const bool estimated = progress->step && progress->seconds_left >= 0;
-    const bool early = !estimated && progress->seconds < LOG_SECONDS;
-    if (progress->seconds < display->next_at || (!display->terminal && early))
-        return;
-    display->next_at = progress->seconds + (display->terminal ? REDRAW_SECONDS : LOG_SECONDS);
-    char line[LINE_BYTES];
-    describe(progress, line);
+    const bool early = !estimated && seconds < LOG_SECONDS;
+    if (seconds < display->next_at || (!display->terminal && early))
+        return false;
+    display->next_at = seconds + (display->terminal ? REDRAW_SECONDS : LOG_SECONDS);
+    return true;
+}
+
+static void put_line(progress_display *display, const char *line) {
     if (display->terminal)
         fprintf(stderr, ERASE_LINE "%.*s", terminal_width() - 1, line);
     else
         fprintf(stderr, "%s\n", line);
     display->drawn = display->terminal;
+}
+
+void progress_show(progress_display *display, const ggsd_progress *progress) {
+    if (!is_due(display, progress->seconds, progress->step && progress->seconds_left >= 0))
+        return;
+    char line[LINE_BYTES];
+    describe(progress, line);
+    put_line(display, line);
+}
+
+void progress_show_count(progress_display *display, size_t done, size_t total, double seconds) {
+    if (!is_due(display, seconds, true))
+        return;
+    char line[LINE_BYTES];
+    const double share = (double)done / (double)total;
+    (void)snprintf(line, sizeof line, "%3.0f%%  %s left  %zu of %zu graphs", floor(100 * share),
+                   format_duration(seconds / share - seconds).text, done, total);
+    put_line(display, line);
 }
 
 void progress_clear(progress_display *display) {

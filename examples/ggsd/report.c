@@ -1,10 +1,6 @@
 #include "report.h"
 
-#include "output.h"
-
-ggsd_status check_report(const char *path) {
-    return path ? reported(ggsd_picture_check_output(path, GGSD_PICTURE_REPORT)) : GGSD_OK;
-}
+#include "saving.h"
 
 ggsd_status write_report(const char *path, const ggsd_graph_set *generated,
                          const ggsd_graph_set *reference, const ggsd_score_options *options,
@@ -13,8 +9,9 @@ ggsd_status write_report(const char *path, const ggsd_graph_set *generated,
         return GGSD_OK;
     ggsd_picture *page = NULL;
     ggsd_status status = ggsd_picture_report(generated, reference, options, scores, &page);
+    saving_begin(path);
     if (status == GGSD_OK)
         status = ggsd_picture_write(page, path);
     ggsd_picture_free(page);
-    return reported(status);
+    return saving_end(status);
 }

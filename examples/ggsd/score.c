@@ -95,9 +95,18 @@ static ggsd_status print_scores(const ggsd_scores *scores) {
     return GGSD_OK;
 }
 
+static ggsd_status check_report(void) {
+    if (!given.report)
+        return GGSD_OK;
+    ggsd_status status = reported(ggsd_picture_check_output(given.report, GGSD_PICTURE_REPORT));
+    if (status == GGSD_OK)
+        status = check_not_input(given.report, given.generated, given.reference);
+    return status == GGSD_OK ? check_not_input(given.report, given.train, given.spectra) : status;
+}
+
 static ggsd_status run_score(void) {
     ggsd_graph_set *generated = NULL, *reference = NULL, *train = NULL;
-    ggsd_status status = check_report(given.report);
+    ggsd_status status = check_report();
     given_files.reading.keep_invalid = 1; /* or they would not count against the samples */
     if (status == GGSD_OK)
         status = read_graphs(given.generated, &generated);

@@ -4,7 +4,6 @@
 
 #include "core/status.h"
 
-#include <dirent.h>
 #include <limits.h>
 #include <stdbool.h>
 
@@ -16,32 +15,12 @@ ggsd_status file_read(const char *path, size_t limit, char **bytes, size_t *size
  * keeps its data. */
 ggsd_status file_peek(const char *path, char *bytes, size_t capacity, size_t *size);
 
-/* Leaves `path` either as it was or with exactly these bytes, even if the machine crashes. An
- * existing file keeps its permissions, and a symbolic link its place: the target is replaced.
- * Refuses a read-only file and anything that is not a regular file. */
+/* Leaves `path` either as it was or with exactly these bytes; see file_begin. */
 ggsd_status file_replace(const char *path, const void *bytes, size_t size);
 
 /* Fails where file_replace would, short of a full disk. Changes nothing. */
 ggsd_status file_check_replace(const char *path);
 
 bool file_is_folder(const char *path);
-
-/* A folder that appears whole or not at all. Only an empty one is replaced. */
-typedef struct {
-    const char *path;
-    char target[PATH_MAX], temporary[PATH_MAX];
-    DIR *entries;
-} new_folder;
-
-/* If it succeeds, folder_end must follow. */
-ggsd_status folder_begin(const char *path, new_folder *folder);
-ggsd_status folder_add(new_folder *folder, const char *name, const void *bytes, size_t size);
-
-/* Puts the folder in its place if `status` is GGSD_OK, and otherwise removes it and passes it on.
- */
-ggsd_status folder_end(new_folder *folder, ggsd_status status);
-
-/* Fails where folder_begin would. Changes nothing. */
-ggsd_status folder_check(const char *path);
 
 #endif

@@ -15,6 +15,8 @@ enum { FIELD_BYTES = 8 };
  * newer file from a damaged one. The checksum covers all that follows it. */
 typedef enum { MAGIC, CHECKSUM, LENGTH, KIND, VERSION } seal_field;
 
+enum { UNCHECKED_BYTES = (CHECKSUM + 1) * FIELD_BYTES };
+
 static const char OUR_MAGIC[] = "\x89GGSD\r\n\x1a", HDF5_MAGIC[] = "\x89HDF\r\n\x1a\n";
 
 static uint64_t field_get(const char *bytes, seal_field field) {
@@ -29,8 +31,7 @@ static void field_set(char *bytes, seal_field field, uint64_t value) {
 }
 
 static uint64_t checksum_of(const char *bytes, size_t size) {
-    const size_t skipped = (size_t)(CHECKSUM + 1) * FIELD_BYTES;
-    return XXH3_64bits(bytes + skipped, size - skipped);
+    return XXH3_64bits(bytes + UNCHECKED_BYTES, size - UNCHECKED_BYTES);
 }
 
 /* True also of a file that ends within the magic number. */
@@ -42,13 +43,36 @@ const char *seal_kind_name(ggsd_file_kind kind) {
     return kind == GGSD_FILE_MODEL ? "model" : kind == GGSD_FILE_SPECTRA ? "spectra" : "graph";
 }
 
-void seal_write(char *bytes, size_t size, ggsd_file_kind kind, uint32_t version) {
+static void describe(char *bytes, uint64_t size, ggsd_file_kind kind, uint32_t version) {
     memset(bytes, 0, SEAL_BYTES);
     memcpy(bytes, OUR_MAGIC, FIELD_BYTES);
     field_set(bytes, LENGTH, size);
     field_set(bytes, KIND, kind);
     field_set(bytes, VERSION, version);
+}
+
+void seal_write(char *bytes, size_t size, ggsd_file_kind kind, uint32_t version) {
+    describe(bytes, size, kind, version);
     field_set(bytes, CHECKSUM, checksum_of(bytes, size));
+}
+
+ggsd_status seal_write_before(char start[SEAL_BYTES], scratch_file *rest, ggsd_file_kind kind,
+                              uint32_t version) {
+    XXH3_state_t *hash = XXH3_createState();
+    if (!hash)
+        return FAIL_MEMORY();
+    describe(start, SEAL_BYTES + rest->size, kind, version);
+    XXH3_64bits_reset(hash);
+    XXH3_64bits_update(hash, start + UNCHECKED_BYTES, SEAL_BYTES - UNCHECKED_BYTES);
+    char block[BLOCK_BYTES / 4];
+    for (uint64_t done = 0; done < rest->size; done += sizeof block) {
+        const size_t size = MIN(rest->size - done, sizeof block);
+        (void)scratch_read(rest, done, block, size);
+        XXH3_64bits_update(hash, block, size);
+    }
+    field_set(start, CHECKSUM, XXH3_64bits_digest(hash));
+    XXH3_freeState(hash);
+    return rest->status;
 }
 
 bool seal_is_hdf5(const char *path, const char *start, size_t size) {

@@ -3,7 +3,7 @@
 #ifndef GGSD_IO_SEAL_H
 #define GGSD_IO_SEAL_H
 
-#include "core/status.h"
+#include "io/scratch.h"
 
 #include <stdbool.h>
 
@@ -12,6 +12,10 @@ enum { SEAL_BYTES = 512 };
 
 /* Fills the first SEAL_BYTES of a file of `size` bytes. */
 void seal_write(char *bytes, size_t size, ggsd_file_kind kind, uint32_t version);
+
+/* The same for a file whose other bytes are in `rest`. */
+ggsd_status seal_write_before(char start[SEAL_BYTES], scratch_file *rest, ggsd_file_kind kind,
+                              uint32_t version);
 
 /* Whether a file that starts with these bytes is meant as HDF5, ours or not. */
 bool seal_is_hdf5(const char *path, const char *start, size_t size);

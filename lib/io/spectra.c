@@ -1,36 +1,9 @@
-/* The spectra file. See docs/hdf5-files.md. */
-#include "spectral/spectra.h"
+#include "io/spectra.h"
+
 #include "io/store.h"
+#include "spectral/spectra.h"
 
 #include <math.h>
-
-enum { SPECTRA_VERSION = 1 };
-
-static const char END[] = "spectrum_end", VALUES[] = "eigenvalues", VECTORS[] = "eigenvectors",
-                  NODE_OFFSETS[] = "node_offsets", EDGE_COUNTS[] = "edge_counts";
-
-static ggsd_status write_table(const ggsd_spectra *table, store *file, const char *path) {
-    const size_t graphs = table->graphs, nodes = table->node_offsets[graphs], k = table->k;
-    const uint32_t end = table->end;
-    TRY(store_put(file, END, STORE_U32, (store_shape){0}, &end, 0));
-    TRY(store_put(file, NODE_OFFSETS, STORE_U64, (store_shape){1, {graphs + 1}},
-                  table->node_offsets, 0));
-    TRY(store_put(file, EDGE_COUNTS, STORE_U64, (store_shape){1, {graphs}}, table->edge_counts, 0));
-    TRY(store_put(file, VALUES, STORE_F64, (store_shape){2, {graphs, k}}, table->values, k));
-    TRY(store_put(file, VECTORS, STORE_F64, (store_shape){2, {nodes, k}}, table->vectors, k));
-    return store_write(file, path);
-}
-
-ggsd_status ggsd_spectra_write(const ggsd_spectra *spectra, const char *path) {
-    REQUIRE(spectra);
-    REQUIRE(path);
-    TRY(ggsd_file_check_output(path, GGSD_FILE_SPECTRA));
-    store *file = NULL;
-    TRY(store_new(GGSD_FILE_SPECTRA, SPECTRA_VERSION, &file));
-    const ggsd_status status = write_table(spectra, file, path);
-    store_free(file);
-    return status;
-}
 
 static ggsd_status read_index(store *file, const char *path, size_t nodes, ggsd_spectra *table) {
     const size_t graphs = table->graphs;

@@ -4,6 +4,7 @@
 #include "core/utf8.h"
 #include "io/file.h"
 #include "io/seal.h"
+#include "io/store_driver.h"
 
 #include <hdf5.h>
 #include <pthread.h>
@@ -16,6 +17,7 @@ static const size_t MOST_BYTES = MIN(1ULL << 34, SIZE_MAX / 2);
 
 /* An identifier that is not open is 0 or negative. */
 struct store {
+    hid_t driver; /* if it is built in scratch */
     hid_t file;
     hid_t group_creation, entry_creation; /* while building */
     ggsd_file_kind kind;
@@ -120,6 +122,7 @@ static void close_file(store *file) {
     release(file->group_creation);
     release(file->entry_creation);
     release(file->file);
+    release(file->driver);
 }
 
 void store_free(store *file) {
@@ -163,7 +166,7 @@ static bool describe_format(const store *file) {
 
 /* The oldest file format, as H5Fget_file_image gets the superblock's checksum wrong in later ones.
  * Tracking the order of links gives it the small groups of the later ones all the same. */
-static ggsd_status create_file(store *file) {
+static ggsd_status create_file(store *file, scratch_file *image) {
     char name[NAME_BYTES];
     name_in_memory(file, name);
     const hid_t creation = H5Pcreate(H5P_FILE_CREATE), access = H5Pcreate(H5P_FILE_ACCESS);
@@ -174,20 +177,25 @@ static ggsd_status create_file(store *file) {
         H5Pset_obj_track_times(file->entry_creation, false) >= 0 &&
         H5Pset_dset_no_attrs_hint(file->entry_creation, true) >= 0 &&
         H5Pset_link_creation_order(file->group_creation, H5P_CRT_ORDER_TRACKED) >= 0 &&
-        H5Pset_fapl_core(access, GROWTH_BYTES, false) >= 0)
+        (image ? store_driver_set(access, image, &file->driver)
+               : H5Pset_fapl_core(access, GROWTH_BYTES, false)) >= 0)
         file->file = H5Fcreate(name, H5F_ACC_EXCL, creation, access);
     release(creation);
     release(access);
     return file->file > 0 && describe_format(file) ? GGSD_OK : FAIL_MEMORY();
 }
 
-ggsd_status store_new(ggsd_file_kind kind, uint32_t version, store **file) {
+ggsd_status store_new_in(scratch_file *image, ggsd_file_kind kind, uint32_t version, store **file) {
     TRY(store_allocate("a new file", file));
     (*file)->kind = kind;
     (*file)->version = version;
     ggsd_status status = GGSD_OK;
-    WITH_HDF5(status = create_file(*file));
+    WITH_HDF5(status = create_file(*file, image));
     return keep_if_ok(status, file);
+}
+
+ggsd_status store_new(ggsd_file_kind kind, uint32_t version, store **file) {
+    return store_new_in(NULL, kind, version, file);
 }
 
 /* HDF5 could make these itself, but would stamp them with the time. */
@@ -222,6 +230,35 @@ ggsd_status store_put(store *file, const char *name, store_type type, store_shap
     ggsd_status status = GGSD_OK;
     WITH_HDF5(status = put_entry(file, name, element_type_of(type), shape, data, stride));
     return status;
+}
+
+static bool reserve_entry(store *file, const char *name, store_type type, store_shape shape,
+                          uint64_t *offset) {
+    create_groups(file, name);
+    const hid_t space = space_of(shape), creation = H5Pcopy(file->entry_creation);
+    hid_t entry = H5I_INVALID_HID;
+    if (H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY) >= 0 &&
+        H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER) >= 0)
+        entry = H5Dcreate2(file->file, name, element_type_of(type).on_disk, space, H5P_DEFAULT,
+                           creation, H5P_DEFAULT);
+    *offset = H5Dget_offset(entry);
+    release(entry);
+    release(creation);
+    release(space);
+    return entry > 0 && (is_empty(shape) || *offset != HADDR_UNDEF);
+}
+
+ggsd_status store_reserve(store *file, const char *name, store_type type, store_shape shape,
+                          uint64_t *offset) {
+    bool made = false;
+    WITH_HDF5(made = reserve_entry(file, name, type, shape, offset));
+    return made ? GGSD_OK : FAIL(GGSD_ERROR_MEMORY, "HDF5 could not store the entry %s", name);
+}
+
+ggsd_status store_flush(store *file) {
+    bool flushed = false;
+    WITH_HDF5(flushed = H5Fflush(file->file, H5F_SCOPE_LOCAL) >= 0);
+    return flushed ? GGSD_OK : FAIL_MEMORY();
 }
 
 ggsd_status store_put_strings(store *file, const char *name, const char *const *strings,

@@ -3,7 +3,7 @@
 #ifndef GGSD_IO_STORE_H
 #define GGSD_IO_STORE_H
 
-#include "core/status.h"
+#include "io/scratch.h"
 
 #include <stdbool.h>
 
@@ -18,6 +18,15 @@ typedef struct {
 } store_shape;
 
 ggsd_status store_new(ggsd_file_kind kind, uint32_t version, store **file);
+
+/* The same in `image`, for store_stream.h. That is whole, but for its seal, after store_flush and
+ * store_free. */
+ggsd_status store_new_in(scratch_file *image, ggsd_file_kind kind, uint32_t version, store **file);
+ggsd_status store_flush(store *file);
+
+/* An entry whose elements the caller writes, from `offset` of the image on. */
+ggsd_status store_reserve(store *file, const char *name, store_type type, store_shape shape,
+                          uint64_t *offset);
 
 /* A matrix's rows lie `stride` elements apart in `data`; the stride of other ranks is ignored. */
 ggsd_status store_put(store *file, const char *name, store_type type, store_shape shape,

@@ -5,6 +5,10 @@
 #include "model/device.h"
 #include "spectral/spectra.h"
 
+/* A chunk gives each lane this many groups, so that it seldom waits for the others to end theirs,
+ * unless fewer reach this many nodes. */
+enum { CHUNK_GROUPS = 64, CHUNK_NODES = 1 << 15 };
+
 static const ggsd_sample_options defaults = {.struct_size = sizeof defaults};
 
 void ggsd_sample_options_init(ggsd_sample_options *options, size_t struct_size) {
@@ -19,6 +23,8 @@ static ggsd_status check_options(const ggsd_model *model, const ggsd_sample_opti
     if (options->candidates > MODEL_MOST_CANDIDATES)
         return FAIL(GGSD_ERROR_LIMIT, "the best of %u spectra was asked for; the most is %d",
                     options->candidates, MODEL_MOST_CANDIDATES);
+    if (options->first > INT64_MAX)
+        return FAIL(GGSD_ERROR_ARGUMENT, "the first graph's number must be below 2^63");
     if (model->preset != GGSD_PRESET_PAPER)
         return options->ancestral
                    ? FAIL(GGSD_ERROR_ARGUMENT, "DDPM sampling needs a model of the paper preset")
@@ -36,6 +42,7 @@ static ggsd_status check_options(const ggsd_model *model, const ggsd_sample_opti
 static ggsd_status sampler_init(ggsd_sampler *sampler, const ggsd_sample_options *options) {
     const ggsd_model *model = sampler->model;
     TRY(request_init(&sampler->request, model, options));
+    sampler->next = options->first;
     sampler->decoding = options->decoding;
     sampler->orthonormalise = options->orthonormalise;
     sampler->reverse = model->reverse;
@@ -155,6 +162,19 @@ ggsd_status ggsd_sampler_draw(ggsd_sampler *sampler, size_t count, ggsd_graph_se
 
 static size_t nodes_of_next(const ggsd_sampler *sampler, size_t ahead) {
     return request_plan(&sampler->request, sampler->next + ahead, 0).second.nodes;
+}
+
+size_t ggsd_sampler_chunk(const ggsd_sampler *sampler) {
+    if (!sampler)
+        return 0;
+    const size_t lanes = sampler->device->lanes,
+                 most_graphs = lanes * sampler->most_in_group * CHUNK_GROUPS,
+                 most_nodes = lanes * MAX(2 * sampler->device->batch_rows, CHUNK_NODES);
+    size_t count = 0;
+    for (size_t nodes = 0; count < most_graphs && nodes < most_nodes;)
+        for (size_t lane = 0; lane < lanes; lane++)
+            nodes += nodes_of_next(sampler, count++);
+    return count;
 }
 
 static ggsd_status new_table_for_next(const ggsd_sampler *sampler, size_t count,

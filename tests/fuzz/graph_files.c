@@ -71,15 +71,18 @@ bool fuzz_molecules(span input) { return fuzz_format(input, "smi", "csv"); }
 /* Form feeds part the files, and the first line of each is its name. */
 static void pack(span files, text_buffer *packed) {
     zip_archive *archive = NULL;
-    INSIST(zip_create(packed, &archive) == GGSD_OK);
+    scratch_file bytes = scratch_in((scratch_home){.directory = SCRATCH_IN_MEMORY});
+    INSIST(zip_create(&bytes, &archive) == GGSD_OK);
     while (span_length(files)) {
         span file = span_take_until(&files, '\f');
         const span line = span_take_line(&file);
         char name[64];
         (void)snprintf(name, sizeof name, "%.*s", (int)span_length(line), line.at);
-        INSIST(zip_add(archive, name, file) == GGSD_OK);
+        INSIST(zip_begin(archive, name) == GGSD_OK && zip_write(archive, file) == GGSD_OK);
     }
     zip_close(archive);
+    text_add_span(packed, (span){bytes.bytes, bytes.bytes + bytes.size});
+    scratch_clear(&bytes);
 }
 
 /* A change to an archive seldom gets past its CRC, so only the variant takes one as it is. */

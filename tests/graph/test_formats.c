@@ -141,14 +141,9 @@ static void a_refused_write_leaves_the_file(void **state) {
     expect_written(small, "a.g6", "DQc\n");
     expect_failure(ggsd_graph_set_write(huge, "a.g6", NULL), GGSD_ERROR_LIMIT, "write sparse6");
     expect_failure(ggsd_graph_set_write(small, "a.g6/b", NULL), GGSD_ERROR_ARGUMENT, "extension");
-    ggsd_graph_set *wide = parsed(":~C??");
-    for (int i = 0; i < 50; i++)
-        expect_ok(ggsd_graph_set_add(wide, wide->graphs[0]));
-    expect_failure(ggsd_graph_set_write(wide, "a.g6", NULL), GGSD_ERROR_LIMIT, "bytes");
     expect_ok(ggsd_graph_set_read("a.g6", NULL, &found));
     expect_same_graphs(found, small);
     ggsd_graph_set_free(found);
-    ggsd_graph_set_free(wide);
     ggsd_graph_set_free(huge);
     ggsd_graph_set_free(small);
 }

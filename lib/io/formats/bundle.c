@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static ggsd_status join(const char *folder, const char *name, char path[PATH_MAX]) {
     const bool slash = *folder && *name && folder[strlen(folder) - 1] != '/';
@@ -102,10 +103,16 @@ ggsd_status bundle_load(const bundle *files, const char *name, text_buffer *out)
     return GGSD_OK;
 }
 
-ggsd_status bundle_put(bundle_output into, const char *name, text_buffer *text) {
-    TRY(text->status);
-    const span bytes = text_span(text);
-    text->size = 0;
-    return into.archive ? zip_add(into.archive, name, bytes)
-                        : folder_add(into.folder, name, bytes.at, span_length(bytes));
+ggsd_status bundle_begin(bundle_output into, const char *name, sink *out) {
+    *out = (sink){.home = into.home, .archive = into.archive};
+    return into.archive ? zip_begin(into.archive, name)
+                        : folder_add(into.folder, name, &out->descriptor);
+}
+
+ggsd_status bundle_end(bundle_output into, sink *out, ggsd_status status) {
+    status = sink_end(out, status);
+    *into.largest = MAX(*into.largest, out->passed);
+    if (!into.archive && close(out->descriptor) != 0 && status == GGSD_OK)
+        return FAIL_WRITE(into.home.output);
+    return status;
 }

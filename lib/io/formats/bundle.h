@@ -3,7 +3,9 @@
 #define GGSD_IO_FORMATS_BUNDLE_H
 
 #include "io/file.h"
+#include "io/formats/sink.h"
 #include "io/formats/zip.h"
+#include "io/output.h"
 
 enum { BUNDLE_MAX_FILES = ZIP_MAX_FILES, BUNDLE_MAX_DEPTH = 16 };
 
@@ -25,13 +27,16 @@ bool bundle_has(const bundle *files, span name);
 /* Replaces what `out` holds with a file that the bundle has. */
 ggsd_status bundle_load(const bundle *files, const char *name, text_buffer *out);
 
-/* Where files are put: one of the two is set. */
+/* Where files are put. */
 typedef struct {
     new_folder *folder;
-    zip_archive *archive;
+    zip_archive *archive; /* if there is no folder */
+    scratch_home home;
+    uint64_t *largest; /* the size of the largest so far */
 } bundle_output;
 
-/* Puts a file there, unless making its text failed, and empties the text. */
-ggsd_status bundle_put(bundle_output into, const char *name, text_buffer *text);
+/* Starts a file there. If that succeeds, bundle_end must follow, which is as sink_end. */
+ggsd_status bundle_begin(bundle_output into, const char *name, sink *out);
+ggsd_status bundle_end(bundle_output into, sink *out, ggsd_status status);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "chemistry/molecule.h"
 
-static uint32_t contents_of(const ggsd_graph *graph) {
+uint32_t contents_of(const ggsd_graph *graph) {
     const ggsd_attributes *has = graph->attributes;
     bool isolated = !graph->nodes;
     for (size_t node = 0; node < graph->nodes && !isolated; node++)
@@ -16,35 +16,49 @@ static uint32_t contents_of(const ggsd_graph *graph) {
            (isolated ? GGSD_CONTENT_ISOLATED_NODES : 0);
 }
 
+uint32_t contents_join(uint32_t contents, const ggsd_graph *graph) {
+    if (contents & GGSD_CONTENT_MOLECULES && !graph_is_molecule(graph))
+        contents &= ~(uint32_t)GGSD_CONTENT_MOLECULES;
+    return contents | contents_of(graph);
+}
+
 uint32_t ggsd_graph_set_contents(const ggsd_graph_set *set) {
     if (!set)
         return 0;
-    const size_t count = set->count;
-    uint32_t contents = count > 1 ? GGSD_CONTENT_SEVERAL_GRAPHS : 0;
-    bool molecules = true;
-    for (size_t i = 0; i < count; i++) {
-        contents |= contents_of(set->graphs[i]);
-        molecules = molecules && graph_is_molecule(set->graphs[i]);
+    uint32_t contents = GGSD_CONTENT_MOLECULES | (set->count > 1 ? GGSD_CONTENT_SEVERAL_GRAPHS : 0);
+    for (size_t i = 0; i < set->count; i++)
+        contents = contents_join(contents, set->graphs[i]);
+    return contents;
+}
+
+const ggsd_graph *contents_hide(const ggsd_graph *graph, uint32_t dropped, graph_view *view) {
+    if (!dropped)
+        return graph;
+    *view = (graph_view){*graph, *graph->attributes};
+    ggsd_attributes *kept = &view->attributes;
+    view->graph.attributes = kept;
+    if (dropped & GGSD_CONTENT_NODE_LABELS)
+        kept->node_labels = (ggsd_labels){0};
+    if (dropped & GGSD_CONTENT_EDGE_LABELS) {
+        kept->edge_labels = (ggsd_labels){0};
+        view->graph.neighbour_labels = NULL;
     }
-    return contents | (molecules ? GGSD_CONTENT_MOLECULES : 0);
+    if (dropped & GGSD_CONTENT_NODE_FEATURES)
+        kept->node_features = (ggsd_numbers){0};
+    if (dropped & GGSD_CONTENT_CLASSES)
+        kept->class_name = NULL;
+    if (dropped & GGSD_CONTENT_PROPERTIES)
+        kept->properties = (ggsd_numbers){0};
+    if (dropped & GGSD_CONTENT_NODE_NAMES)
+        kept->node_names = NULL;
+    return &view->graph;
 }
 
 ggsd_status contents_drop(ggsd_graph_set *set, uint32_t dropped) {
     for (size_t i = 0; dropped && i < set->count; i++) {
-        ggsd_attributes kept = *set->graphs[i]->attributes;
-        if (dropped & GGSD_CONTENT_NODE_LABELS)
-            kept.node_labels = (ggsd_labels){0};
-        if (dropped & GGSD_CONTENT_EDGE_LABELS)
-            kept.edge_labels = (ggsd_labels){0};
-        if (dropped & GGSD_CONTENT_NODE_FEATURES)
-            kept.node_features = (ggsd_numbers){0};
-        if (dropped & GGSD_CONTENT_CLASSES)
-            kept.class_name = NULL;
-        if (dropped & GGSD_CONTENT_PROPERTIES)
-            kept.properties = (ggsd_numbers){0};
-        if (dropped & GGSD_CONTENT_NODE_NAMES)
-            kept.node_names = NULL;
-        TRY(graph_attach_copy(set->graphs[i], &kept));
+        graph_view kept;
+        TRY(graph_attach_copy(set->graphs[i],
+                              contents_hide(set->graphs[i], dropped, &kept)->attributes));
     }
     return GGSD_OK;
 }

@@ -4,6 +4,21 @@
 
 #include "graph/graph.h"
 
+/* Those of one graph, but for GGSD_CONTENT_MOLECULES. */
+uint32_t contents_of(const ggsd_graph *graph);
+
+/* Those of a set once `graph` joins it, but for GGSD_CONTENT_SEVERAL_GRAPHS. */
+uint32_t contents_join(uint32_t contents, const ggsd_graph *graph);
+
+/* A graph that borrows its arrays. */
+typedef struct {
+    ggsd_graph graph;
+    ggsd_attributes attributes;
+} graph_view;
+
+/* The graph without these attributes, for as long as it and `view` live. */
+const ggsd_graph *contents_hide(const ggsd_graph *graph, uint32_t dropped, graph_view *view);
+
 /* Takes these attributes off the graphs of a set that nobody shares. */
 ggsd_status contents_drop(ggsd_graph_set *set, uint32_t dropped);
 

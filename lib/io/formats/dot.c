@@ -80,11 +80,9 @@ static void add_graph(const ggsd_graph *graph, text_buffer *out) {
     }
 }
 
-ggsd_status dot_print(const ggsd_graph_set *set, text_buffer *out) {
-    for (size_t i = 0; i < set->count; i++) {
-        text_add_format(out, "graph g%zu {\n", i);
-        add_graph(set->graphs[i], out);
-        text_add(out, "}\n");
-    }
+ggsd_status dot_print(const ggsd_graph *graph, size_t index, text_buffer *out) {
+    text_add_format(out, "graph g%zu {\n", index);
+    add_graph(graph, out);
+    text_add(out, "}\n");
     return GGSD_OK;
 }

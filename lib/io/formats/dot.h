@@ -5,6 +5,6 @@
 #include "graph/graph.h"
 #include "io/formats/text.h"
 
-ggsd_status dot_print(const ggsd_graph_set *set, text_buffer *out);
+ggsd_status dot_print(const ggsd_graph *graph, size_t index, text_buffer *out);
 
 #endif

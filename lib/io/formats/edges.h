@@ -3,6 +3,7 @@
 #define GGSD_IO_FORMATS_EDGES_H
 
 #include "io/formats/reader.h"
+#include "io/formats/spool.h"
 #include "io/formats/table.h"
 
 /* Any but the ends may be TABLE_NO_COLUMN. */
@@ -18,8 +19,8 @@ ggsd_status edges_find_columns(table *rows, graph_reader *reader, edge_columns *
 ggsd_status edges_parse(table *rows, graph_reader *reader);
 
 /* With commas, tabs or blanks between the cells. */
-ggsd_status edges_csv_print(const ggsd_graph_set *set, text_buffer *out);
-ggsd_status edges_tsv_print(const ggsd_graph_set *set, text_buffer *out);
-ggsd_status edges_text_print(const ggsd_graph_set *set, text_buffer *out);
+ggsd_status edges_csv_print(graph_spool *graphs, sink *out);
+ggsd_status edges_tsv_print(graph_spool *graphs, sink *out);
+ggsd_status edges_text_print(graph_spool *graphs, sink *out);
 
 #endif

@@ -18,9 +18,9 @@ static ggsd_status check_names(const ggsd_graph *graph) {
     return GGSD_OK;
 }
 
-static ggsd_status print_rows(const ggsd_graph_set *set, char separator, text_buffer *out) {
-    const bool several = set->count > 1,
-               labelled = ggsd_graph_set_contents(set) & GGSD_CONTENT_EDGE_LABELS;
+static ggsd_status print_rows(graph_spool *graphs, char separator, sink *file) {
+    const bool several = graphs->count > 1, labelled = graphs->contents & GGSD_CONTENT_EDGE_LABELS;
+    text_buffer *out = &file->text;
     text_add(out, separator == ' ' ? "# " : "");
     if (several)
         text_add_format(out, "graph%c", separator);
@@ -28,14 +28,14 @@ static ggsd_status print_rows(const ggsd_graph_set *set, char separator, text_bu
     if (labelled)
         text_add_format(out, "%cedge_label", separator);
     text_add_char(out, '\n');
-    for (size_t i = 0; i < set->count; i++) {
-        const ggsd_graph *graph = set->graphs[i];
+    for (spool_pass each = {.spool = graphs, .out = file}; spool_next(&each);) {
+        const ggsd_graph *graph = each.graph;
         const char *const *names = graph->attributes->node_names;
         TRY(check_names(graph));
         for (edge_walk edge = {.graph = graph}; walk_on(&edge);) {
             const bool like_header = names && strcmp(names[edge.from], "source") == 0;
             if (several) {
-                text_add_whole(out, i);
+                text_add_whole(out, each.index);
                 text_add_char(out, separator);
             }
             add_end(graph, like_header ? edge.to : edge.from, out);
@@ -51,14 +51,12 @@ static ggsd_status print_rows(const ggsd_graph_set *set, char separator, text_bu
     return GGSD_OK;
 }
 
-ggsd_status edges_csv_print(const ggsd_graph_set *set, text_buffer *out) {
-    return print_rows(set, ',', out);
+ggsd_status edges_csv_print(graph_spool *graphs, sink *out) { return print_rows(graphs, ',', out); }
+
+ggsd_status edges_tsv_print(graph_spool *graphs, sink *out) {
+    return print_rows(graphs, '\t', out);
 }
 
-ggsd_status edges_tsv_print(const ggsd_graph_set *set, text_buffer *out) {
-    return print_rows(set, '\t', out);
-}
-
-ggsd_status edges_text_print(const ggsd_graph_set *set, text_buffer *out) {
-    return print_rows(set, ' ', out);
+ggsd_status edges_text_print(graph_spool *graphs, sink *out) {
+    return print_rows(graphs, ' ', out);
 }

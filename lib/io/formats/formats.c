@@ -34,21 +34,21 @@ static ggsd_status parse_table(span text, graph_reader *reader) {
 
 /* An error suggests the first that holds the data, and an extension means the last that has it. */
 static const file_format FORMATS[] = {
-    {"graph6", "g6,graph6", PLAIN_SETS, graph6_parse, graph6_print},
-    {"sparse6", "s6,sparse6", PLAIN_SETS, graph6_parse, sparse6_print},
-    {"SMILES", "smi,smiles", MOLECULES, molecule_lines_parse, molecule_lines_print},
-    {"a table of molecules", "csv", MOLECULE_TABLES, parse_table, molecule_csv_print},
-    {"a table of molecules", "tsv", MOLECULE_TABLES, parse_table, molecule_tsv_print},
-    {"GraphML", "graphml,xml", ANY_SET, graphml_parse, graphml_print},
-    {"GML", "gml", ANY_SET & ~GGSD_CONTENT_SEVERAL_GRAPHS, gml_parse, gml_print},
-    {"an edge list", "csv", EDGES, parse_table, edges_csv_print},
-    {"an edge list", "tsv,tab", EDGES, parse_table, edges_tsv_print},
-    {"an edge list", "txt,edges,edgelist,el,ncol", EDGES, parse_table, edges_text_print},
+    {"graph6", "g6,graph6", PLAIN_SETS, graph6_parse, graph6_print, NULL},
+    {"sparse6", "s6,sparse6", PLAIN_SETS, graph6_parse, sparse6_print, NULL},
+    {"SMILES", "smi,smiles", MOLECULES, molecule_lines_parse, molecule_lines_print, NULL},
+    {"a table of molecules", "csv", MOLECULE_TABLES, parse_table, NULL, molecule_csv_print},
+    {"a table of molecules", "tsv", MOLECULE_TABLES, parse_table, NULL, molecule_tsv_print},
+    {"GraphML", "graphml,xml", ANY_SET, graphml_parse, NULL, graphml_print},
+    {"GML", "gml", ANY_SET & ~GGSD_CONTENT_SEVERAL_GRAPHS, gml_parse, gml_print, NULL},
+    {"an edge list", "csv", EDGES, parse_table, NULL, edges_csv_print},
+    {"an edge list", "tsv,tab", EDGES, parse_table, NULL, edges_tsv_print},
+    {"an edge list", "txt,edges,edgelist,el,ncol", EDGES, parse_table, NULL, edges_text_print},
     {"Matrix Market", "mtx,mm", GGSD_CONTENT_ISOLATED_NODES, matrix_market_parse,
-     matrix_market_print},
-    {"a TU data set", "zip,tu", ANY_SET & ~GGSD_CONTENT_NODE_NAMES, NULL, NULL},
-    {"DOT", "dot,gv", ANY_SET, NULL, dot_print},
-    {"HDF5", "h5,hdf5", ANY_SET, hdf5_graphs_parse, hdf5_graphs_print},
+     matrix_market_print, NULL},
+    {"a TU data set", "zip,tu", ANY_SET & ~GGSD_CONTENT_NODE_NAMES, NULL, NULL, NULL},
+    {"DOT", "dot,gv", ANY_SET, NULL, dot_print, NULL},
+    {"HDF5", "h5,hdf5", ANY_SET, hdf5_graphs_parse, NULL, hdf5_graphs_print},
 };
 
 static const ggsd_file_options DEFAULTS = {.struct_size = sizeof DEFAULTS};

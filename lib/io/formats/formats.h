@@ -3,25 +3,31 @@
 #define GGSD_IO_FORMATS_FORMATS_H
 
 #include "io/formats/reader.h"
+#include "io/formats/spool.h"
 
 /* Appends the text's graphs to the reader's set. A failure's message starts with the line, if there
  * is one, and the caller adds the file's name. */
 typedef ggsd_status (*parse_fn)(span text, graph_reader *reader);
 
-/* The set has nothing that the format does not hold, but for node names. The caller checks `out`'s
- * status. */
-typedef ggsd_status (*print_fn)(const ggsd_graph_set *set, text_buffer *out);
+/* A format prints each graph by itself, given its place from 0, or else needs to see them all. They
+ * have nothing that it does not hold, but for node names. The caller checks the status of `out`
+ * and of the spool. */
+typedef ggsd_status (*print_one_fn)(const ggsd_graph *graph, size_t index, text_buffer *out);
+typedef ggsd_status (*print_all_fn)(graph_spool *graphs, sink *out);
 
 typedef struct {
     const char *title;      /* for messages */
     const char *extensions; /* a list such as "g6,graph6"; they are its names too */
     uint32_t holds; /* ggsd_content bits; with GGSD_CONTENT_MOLECULES, it holds only those */
     parse_fn parse; /* NULL if it is only written */
-    print_fn print;
+    print_one_fn print_one;
+    print_all_fn print_all;
 } file_format;
 
-/* It alone is several files, and so has no `parse` or `print`. */
-static inline bool format_is_tu(const file_format *format) { return !format->print; }
+/* It alone is several files, and so has no function here. */
+static inline bool format_is_tu(const file_format *format) {
+    return !format->print_one && !format->print_all;
+}
 
 /* The arguments for "%.*s" that give a format's usual extension. */
 #define FORMAT_EXTENSION(format) (int)strcspn((format)->extensions, ","), (format)->extensions

@@ -18,7 +18,6 @@
 /* Leaves the graphs in the reader's document. */
 ggsd_status gml_parse(span text, graph_reader *reader);
 
-/* Of a set of one graph. */
-ggsd_status gml_print(const ggsd_graph_set *set, text_buffer *out);
+ggsd_status gml_print(const ggsd_graph *graph, size_t index, text_buffer *out);
 
 #endif

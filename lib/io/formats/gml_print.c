@@ -44,8 +44,8 @@ static void add_whole(text_buffer *out, const char *key, uint32_t value) {
     text_add_whole(out, value);
 }
 
-ggsd_status gml_print(const ggsd_graph_set *set, text_buffer *out) {
-    const ggsd_graph *graph = set->graphs[0];
+ggsd_status gml_print(const ggsd_graph *graph, size_t index, text_buffer *out) {
+    (void)index;
     const ggsd_attributes *has = graph->attributes;
     bool named = false; /* networkx needs a label for each node, and no two alike */
     TRY(ids_check_distinct(has->node_names, graph->nodes, &named));

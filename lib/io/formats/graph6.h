@@ -7,8 +7,8 @@
 /* Each line may be in either format. */
 ggsd_status graph6_parse(span text, graph_reader *reader);
 
-ggsd_status graph6_print(const ggsd_graph_set *set, text_buffer *out);
-ggsd_status sparse6_print(const ggsd_graph_set *set, text_buffer *out);
+ggsd_status graph6_print(const ggsd_graph *graph, size_t index, text_buffer *out);
+ggsd_status sparse6_print(const ggsd_graph *graph, size_t index, text_buffer *out);
 
 enum { DIGIT_BITS = 6, DIGIT_ZERO = '?', DIGIT_MAX = '~' };
 

@@ -5,7 +5,7 @@ enum { MOST_NODES_IN_ONE_DIGIT = 62, MOST_NODES_IN_THREE_DIGITS = 258047 };
 /* Such a line has 22 MB, however few edges there are. */
 enum { GRAPH6_MAX_NODES = 1 << 14 };
 
-/* Each set is printed twice: first with no `bytes`, to learn its size. */
+/* Each graph is printed twice: first with no `bytes`, to learn its size. */
 typedef struct {
     char *bytes;
     uint64_t size;
@@ -93,27 +93,23 @@ static ggsd_status put_sparse6(printer *out, const ggsd_graph *graph) {
     return GGSD_OK;
 }
 
-static ggsd_status put_lines(printer *out, const ggsd_graph_set *set, put_fn put_graph) {
-    for (size_t i = 0; i < set->count; i++) {
-        TRY(put_graph(out, set->graphs[i]));
-        put_char(out, '\n');
-    }
-    return GGSD_OK;
-}
-
-static ggsd_status print_set(const ggsd_graph_set *set, put_fn put_graph, text_buffer *text) {
+static ggsd_status print_line(const ggsd_graph *graph, put_fn put_graph, text_buffer *text) {
     printer measured = {0};
-    TRY(put_lines(&measured, set, put_graph));
+    TRY(put_graph(&measured, graph));
     printer out = {.bytes = text_reserve(text, measured.size)};
     TRY(text->status);
     text->size += measured.size;
-    return put_lines(&out, set, put_graph);
+    TRY(put_graph(&out, graph));
+    text_add_char(text, '\n');
+    return GGSD_OK;
 }
 
-ggsd_status graph6_print(const ggsd_graph_set *set, text_buffer *out) {
-    return print_set(set, put_graph6, out);
+ggsd_status graph6_print(const ggsd_graph *graph, size_t index, text_buffer *out) {
+    (void)index;
+    return print_line(graph, put_graph6, out);
 }
 
-ggsd_status sparse6_print(const ggsd_graph_set *set, text_buffer *out) {
-    return print_set(set, put_sparse6, out);
+ggsd_status sparse6_print(const ggsd_graph *graph, size_t index, text_buffer *out) {
+    (void)index;
+    return print_line(graph, put_sparse6, out);
 }

@@ -3,6 +3,7 @@
 #define GGSD_IO_FORMATS_GRAPHML_H
 
 #include "io/formats/reader.h"
+#include "io/formats/spool.h"
 
 /* The ids of the keys that we write. They mark what each attribute is, whatever its name. */
 #define GRAPHML_NODE_LABEL "node_label"
@@ -15,6 +16,6 @@
 /* Leaves the graphs in the reader's document. */
 ggsd_status graphml_parse(span text, graph_reader *reader);
 
-ggsd_status graphml_print(const ggsd_graph_set *set, text_buffer *out);
+ggsd_status graphml_print(graph_spool *graphs, sink *out);
 
 #endif

@@ -36,8 +36,8 @@ static ggsd_status add_number_keys(printer *state, const char *id, const char *s
     return GGSD_OK;
 }
 
-static ggsd_status add_keys(printer *state, const ggsd_graph_set *set) {
-    const uint32_t contents = ggsd_graph_set_contents(set);
+static ggsd_status add_keys(printer *state, graph_spool *graphs) {
+    const uint32_t contents = graphs->contents;
     if (contents & GGSD_CONTENT_NODE_LABELS)
         add_text_key(state, GRAPHML_NODE_LABEL, "node", "label");
     if (contents & GGSD_CONTENT_NODE_NAMES && !state->named_ids)
@@ -46,8 +46,8 @@ static ggsd_status add_keys(printer *state, const ggsd_graph_set *set) {
         add_text_key(state, GRAPHML_EDGE_LABEL, "edge", "label");
     if (contents & GGSD_CONTENT_CLASSES)
         add_text_key(state, GRAPHML_CLASS, "graph", "class");
-    for (size_t i = 0; i < set->count; i++) {
-        const ggsd_attributes *has = set->graphs[i]->attributes;
+    for (spool_pass each = {.spool = graphs}; spool_next(&each);) {
+        const ggsd_attributes *has = each.graph->attributes;
         TRY(add_number_keys(state, GRAPHML_FEATURE, "node", has->node_features, &state->features));
         TRY(add_number_keys(state, GRAPHML_PROPERTY, "graph", has->properties, &state->properties));
     }
@@ -119,15 +119,15 @@ static void add_graph(printer *state, const ggsd_graph *graph) {
     text_add(out, "\n  </graph>\n");
 }
 
-static ggsd_status add_document(printer *state, const ggsd_graph_set *set) {
-    if (set->count == 1)
-        TRY(ids_check_distinct(set->graphs[0]->attributes->node_names, set->graphs[0]->nodes,
+static ggsd_status add_document(printer *state, graph_spool *graphs, sink *out) {
+    for (spool_pass only = {.spool = graphs}; !state->several && spool_next(&only);)
+        TRY(ids_check_distinct(only.graph->attributes->node_names, only.graph->nodes,
                                &state->named_ids));
     text_add(state->out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
                          "<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n");
-    TRY(add_keys(state, set));
-    for (; state->graph < set->count; state->graph++)
-        add_graph(state, set->graphs[state->graph]);
+    TRY(add_keys(state, graphs));
+    for (spool_pass each = {.spool = graphs, .out = out}; spool_next(&each); state->graph++)
+        add_graph(state, each.graph);
     text_add(state->out, "</graphml>\n");
     if (state->spoiled)
         return FAIL(GGSD_ERROR_ARGUMENT,
@@ -135,9 +135,9 @@ static ggsd_status add_document(printer *state, const ggsd_graph_set *set) {
     return GGSD_OK;
 }
 
-ggsd_status graphml_print(const ggsd_graph_set *set, text_buffer *out) {
-    printer state = {.out = out, .several = set->count > 1};
-    const ggsd_status status = add_document(&state, set);
+ggsd_status graphml_print(graph_spool *graphs, sink *out) {
+    printer state = {.out = &out->text, .several = graphs->count > 1};
+    const ggsd_status status = add_document(&state, graphs, out);
     dictionary_free(&state.features);
     dictionary_free(&state.properties);
     return status;

@@ -50,18 +50,39 @@ ggsd_status gzip_unpack(span packed, graph_reader *reader, text_buffer *out) {
     return status;
 }
 
-ggsd_status gzip_pack(text_buffer *bytes) {
-    z_stream stream = {.next_in = (const Bytef *)bytes->bytes, .avail_in = (uInt)bytes->size};
-    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,
-                     Z_DEFAULT_STRATEGY) != Z_OK)
-        return FAIL_MEMORY();
-    text_buffer packed = {0};
-    stream.avail_out = (uInt)deflateBound(&stream, bytes->size);
-    if ((stream.next_out = (Bytef *)text_reserve(&packed, stream.avail_out)))
-        (void)deflate(&stream, Z_FINISH); /* it has all the room that it can need */
-    packed.size = stream.total_out;
-    deflateEnd(&stream);
-    free(bytes->bytes);
-    *bytes = packed;
-    return packed.status;
+struct gzip_packer {
+    z_stream stream;
+    text_buffer packed;
+};
+
+ggsd_status gzip_packer_new(gzip_packer **packer) {
+    *packer = NEW(gzip_packer, 1);
+    return *packer && deflateInit2(&(*packer)->stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED,
+                                   GZIP_WINDOW, MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK
+               ? GGSD_OK
+               : FAIL_MEMORY();
+}
+
+void gzip_packer_free(gzip_packer *packer) {
+    if (!packer)
+        return;
+    deflateEnd(&packer->stream);
+    free(packer->packed.bytes);
+    free(packer);
+}
+
+ggsd_status gzip_pack(gzip_packer *packer, span bytes, bool last, span *packed) {
+    z_stream *stream = &packer->stream;
+    stream->next_in = (const Bytef *)bytes.at;
+    stream->avail_in = (uInt)span_length(bytes);
+    packer->packed.size = 0;
+    do {
+        stream->next_out = (Bytef *)text_reserve(&packer->packed, STEP_BYTES);
+        stream->avail_out = STEP_BYTES;
+        TRY(packer->packed.status);
+        (void)deflate(stream, last ? Z_FINISH : Z_NO_FLUSH); /* it can only run out of room */
+        packer->packed.size += STEP_BYTES - stream->avail_out;
+    } while (!stream->avail_out);
+    *packed = text_span(&packer->packed);
+    return GGSD_OK;
 }

@@ -8,7 +8,13 @@ static inline bool gzip_starts(span bytes) { return span_starts(bytes, "\x1F\x8B
 /* Unpacks every member, and checks its CRC. */
 ggsd_status gzip_unpack(span packed, graph_reader *reader, text_buffer *out);
 
-/* Replaces the bytes with their packed form. */
-ggsd_status gzip_pack(text_buffer *bytes);
+typedef struct gzip_packer gzip_packer;
+
+/* Free it even after a failure. */
+ggsd_status gzip_packer_new(gzip_packer **packer);
+void gzip_packer_free(gzip_packer *packer);
+
+/* Takes the next bytes, and gives what is packed by now, which lasts until the next call. */
+ggsd_status gzip_pack(gzip_packer *packer, span bytes, bool last, span *packed);
 
 #endif

@@ -2,7 +2,8 @@
 
 #include "core/memory.h"
 #include "io/formats/columns.h"
-#include "io/store.h"
+#include "io/formats/walk.h"
+#include "io/store_stream.h"
 
 #include <math.h>
 
@@ -18,17 +19,20 @@ static const char EDGE_ENDS[] = "edges", *const OFFSETS[] = {"node_offsets", "ed
 typedef struct {
     const char *data, *names;
     unit rows;
+    ggsd_content content;
 } part;
 
 enum { NODE_LABELS, EDGE_LABELS, NODE_NAMES, CLASSES, TEXT_PARTS };
-static const part TEXTS[TEXT_PARTS] = {{"node_labels/codes", "node_labels/names", NODES},
-                                       {"edge_labels/codes", "edge_labels/names", EDGES},
-                                       {"node_names/codes", "node_names/names", NODES},
-                                       {"classes/codes", "classes/names", GRAPHS}};
+static const part TEXTS[TEXT_PARTS] = {
+    {"node_labels/codes", "node_labels/names", NODES, GGSD_CONTENT_NODE_LABELS},
+    {"edge_labels/codes", "edge_labels/names", EDGES, GGSD_CONTENT_EDGE_LABELS},
+    {"node_names/codes", "node_names/names", NODES, GGSD_CONTENT_NODE_NAMES},
+    {"classes/codes", "classes/names", GRAPHS, GGSD_CONTENT_CLASSES}};
 
 enum { NODE_FEATURES, PROPERTIES, NUMBER_PARTS };
-static const part NUMBERS[NUMBER_PARTS] = {{"node_features/values", "node_features/names", NODES},
-                                           {"properties/values", "properties/names", GRAPHS}};
+static const part NUMBERS[NUMBER_PARTS] = {
+    {"node_features/values", "node_features/names", NODES, GGSD_CONTENT_NODE_FEATURES},
+    {"properties/values", "properties/names", GRAPHS, GGSD_CONTENT_PROPERTIES}};
 
 static store_shape vector(size_t size) { return (store_shape){1, {size, 0}}; }
 
@@ -48,87 +52,88 @@ static const char *text_at(const ggsd_graph *graph, int kind, size_t row) {
     return label_of(kind == NODE_LABELS ? has->node_labels : has->edge_labels, row);
 }
 
-static ggsd_status put_coded(store *file, const ggsd_graph_set *set, int kind, dictionary *names,
-                             uint32_t *codes) {
-    size_t count = 0;
-    for (size_t i = 0; i < set->count; i++)
-        for (size_t row = 0; row < count_of(set->graphs[i], TEXTS[kind].rows); row++, count++) {
-            const char *text = text_at(set->graphs[i], kind, row);
-            codes[count] = NO_CODE;
-            if (text)
-                TRY(dictionary_add(names, text, strlen(text), &codes[count]));
-        }
-    if (!names->count)
-        return GGSD_OK;
-    TRY(store_put(file, TEXTS[kind].data, STORE_U32, vector(count), codes, 0));
-    return store_put_strings(file, TEXTS[kind].names, names->names, names->count);
-}
+typedef struct {
+    store_stream file;
+    graph_spool *graphs;
+    size_t totals[UNITS];
+} printer;
 
-static ggsd_status put_texts(store *file, const ggsd_graph_set *set, int kind, size_t rows) {
-    dictionary names = {0};
-    uint32_t *codes = NEW(uint32_t, rows);
-    const ggsd_status status = codes ? put_coded(file, set, kind, &names, codes) : FAIL_MEMORY();
-    dictionary_free(&names);
-    free(codes);
-    return status;
-}
-
-static ggsd_status put_numbers(store *file, const ggsd_graph_set *set, const part *entry) {
-    number_columns columns;
-    ggsd_status status = columns_gather(&columns, set, entry->rows == NODES);
-    const size_t width = columns.names.count;
-    if (status == GGSD_OK && width)
-        status = store_put(file, entry->data, STORE_F64, (store_shape){2, {columns.rows, width}},
-                           columns.values, width);
-    if (status == GGSD_OK && width)
-        status = store_put_strings(file, entry->names, columns.names.names, width);
-    columns_clear(&columns);
-    return status;
-}
-
-static ggsd_status put_edges(store *file, const ggsd_graph_set *set, size_t edges) {
-    uint32_t *ends = NEW(uint32_t, 2 * edges);
-    ggsd_status status = ends ? GGSD_OK : FAIL_MEMORY();
-    for (size_t i = 0, at = 0; i < set->count && status == GGSD_OK; at += set->graphs[i++]->edges)
-        status = ggsd_graph_edges(set->graphs[i], ends + 2 * at, edges - at);
-    if (status == GGSD_OK)
-        status = store_put(file, EDGE_ENDS, STORE_U32, (store_shape){2, {edges, 2}}, ends, 2);
-    free(ends);
-    return status;
-}
-
-/* `offsets` has room for one more than the graphs, and starts with 0. */
-static ggsd_status put_set(store *file, const ggsd_graph_set *set, uint64_t *offsets) {
-    size_t totals[UNITS] = {[GRAPHS] = set->count};
-    for (unit rows = NODES; rows <= EDGES; rows++) {
-        for (size_t i = 0; i < set->count; i++)
-            offsets[i + 1] = offsets[i] + count_of(set->graphs[i], rows);
-        totals[rows] = offsets[set->count];
-        TRY(store_put(file, OFFSETS[rows], STORE_U64, vector(set->count + 1), offsets, 0));
+static ggsd_status put_offsets(printer *state, unit rows) {
+    uint64_t offset = 0;
+    TRY(stream_begin(&state->file, OFFSETS[rows], STORE_U64, vector(state->graphs->count + 1)));
+    TRY(stream_add(&state->file, &offset, sizeof offset));
+    for (spool_pass each = {.spool = state->graphs}; spool_next(&each);) {
+        offset += count_of(each.graph, rows);
+        TRY(stream_add(&state->file, &offset, sizeof offset));
     }
-    TRY(put_edges(file, set, totals[EDGES]));
-    for (int kind = 0; kind < TEXT_PARTS; kind++)
-        TRY(put_texts(file, set, kind, totals[TEXTS[kind].rows]));
-    for (int kind = 0; kind < NUMBER_PARTS; kind++)
-        TRY(put_numbers(file, set, &NUMBERS[kind]));
+    state->totals[rows] = offset;
     return GGSD_OK;
 }
 
-ggsd_status hdf5_graphs_print(const ggsd_graph_set *set, text_buffer *out) {
-    store *file = NULL;
-    TRY(store_new(GGSD_FILE_GRAPHS, GRAPHS_VERSION, &file));
-    uint64_t *offsets = NEW(uint64_t, set->count + 1);
-    char *bytes = NULL;
-    size_t size = 0;
-    ggsd_status status = offsets ? put_set(file, set, offsets) : FAIL_MEMORY();
-    if (status == GGSD_OK)
-        status = store_print(file, &bytes, &size);
-    store_free(file);
-    if (status == GGSD_OK)
-        text_add_span(out, (span){bytes, bytes + size});
-    free(bytes);
-    free(offsets);
-    return status;
+static ggsd_status put_edges(printer *state) {
+    TRY(stream_begin(&state->file, EDGE_ENDS, STORE_U32,
+                     (store_shape){2, {state->totals[EDGES], 2}}));
+    for (spool_pass each = {.spool = state->graphs}; spool_next(&each);)
+        for (edge_walk edge = {.graph = each.graph}; walk_on(&edge);) {
+            const uint32_t ends[] = {edge.from, edge.to};
+            TRY(stream_add(&state->file, ends, sizeof ends));
+        }
+    return GGSD_OK;
+}
+
+static ggsd_status put_texts(printer *state, int kind, dictionary *names) {
+    const part *entry = &TEXTS[kind];
+    if (!(state->graphs->contents & entry->content))
+        return GGSD_OK;
+    TRY(stream_begin(&state->file, entry->data, STORE_U32, vector(state->totals[entry->rows])));
+    for (spool_pass each = {.spool = state->graphs}; spool_next(&each);)
+        for (size_t row = 0; row < count_of(each.graph, entry->rows); row++) {
+            const char *text = text_at(each.graph, kind, row);
+            uint32_t code = NO_CODE;
+            if (text)
+                TRY(dictionary_add(names, text, strlen(text), &code));
+            TRY(stream_add(&state->file, &code, sizeof code));
+        }
+    return store_put_strings(state->file.store, entry->names, names->names, names->count);
+}
+
+static ggsd_status put_numbers(printer *state, const part *entry, number_columns *columns) {
+    TRY(columns_find(columns, state->graphs, entry->rows == NODES));
+    const size_t width = columns->names.count;
+    if (!width)
+        return GGSD_OK;
+    TRY(stream_begin(&state->file, entry->data, STORE_F64,
+                     (store_shape){2, {state->totals[entry->rows], width}}));
+    for (spool_pass each = {.spool = state->graphs}; spool_next(&each);) {
+        TRY(columns_fill(columns, each.graph));
+        TRY(stream_add(&state->file, columns->values, columns->rows * width * sizeof(double)));
+    }
+    return store_put_strings(state->file.store, entry->names, columns->names.names, width);
+}
+
+static ggsd_status put_set(printer *state) {
+    TRY(put_offsets(state, NODES));
+    TRY(put_offsets(state, EDGES));
+    TRY(put_edges(state));
+    for (int kind = 0; kind < TEXT_PARTS; kind++) {
+        dictionary names = {0};
+        const ggsd_status status = put_texts(state, kind, &names);
+        dictionary_free(&names);
+        TRY(status);
+    }
+    for (int kind = 0; kind < NUMBER_PARTS; kind++) {
+        number_columns columns;
+        const ggsd_status status = put_numbers(state, &NUMBERS[kind], &columns);
+        columns_clear(&columns);
+        TRY(status);
+    }
+    return spool_status(state->graphs);
+}
+
+ggsd_status hdf5_graphs_print(graph_spool *graphs, sink *out) {
+    printer state = {.graphs = graphs, .totals[GRAPHS] = graphs->count};
+    TRY(stream_open(&state.file, GGSD_FILE_GRAPHS, GRAPHS_VERSION, out));
+    return stream_close(&state.file, put_set(&state));
 }
 
 /* ---- Reading --------------------------------------------------------------------------------- */

@@ -3,8 +3,9 @@
 #define GGSD_IO_FORMATS_HDF5_GRAPHS_H
 
 #include "io/formats/reader.h"
+#include "io/formats/spool.h"
 
 ggsd_status hdf5_graphs_parse(span bytes, graph_reader *reader);
-ggsd_status hdf5_graphs_print(const ggsd_graph_set *set, text_buffer *out);
+ggsd_status hdf5_graphs_print(graph_spool *graphs, sink *out);
 
 #endif

@@ -159,8 +159,8 @@ ggsd_status matrix_market_parse(span text, graph_reader *reader) {
     return status;
 }
 
-ggsd_status matrix_market_print(const ggsd_graph_set *set, text_buffer *out) {
-    const ggsd_graph *graph = set->graphs[0];
+ggsd_status matrix_market_print(const ggsd_graph *graph, size_t index, text_buffer *out) {
+    (void)index;
     text_add_format(out, "%%%%MatrixMarket matrix coordinate pattern symmetric\n%zu %zu %zu\n",
                     graph->nodes, graph->nodes, graph->edges);
     for (edge_walk edge = {.graph = graph}; walk_on(&edge);) {

@@ -5,6 +5,6 @@
 #include "io/formats/reader.h"
 
 ggsd_status matrix_market_parse(span text, graph_reader *reader);
-ggsd_status matrix_market_print(const ggsd_graph_set *set, text_buffer *out);
+ggsd_status matrix_market_print(const ggsd_graph *graph, size_t index, text_buffer *out);
 
 #endif

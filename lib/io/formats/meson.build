@@ -3,8 +3,8 @@ lib_dependencies += [dependency('expat'), dependency('minizip', include_type: 's
 # What the formats share.
 lib_sources += files(
   'bundle.c', 'columns.c', 'contents.c', 'document.c', 'document_choose.c', 'document_finish.c',
-  'formats.c', 'gzip.c', 'ids.c', 'lists.c', 'read.c', 'reader.c', 'table.c', 'text.c', 'write.c',
-  'zip.c',
+  'formats.c', 'gzip.c', 'ids.c', 'lists.c', 'plan.c', 'read.c', 'reader.c', 'sink.c', 'spool.c',
+  'table.c', 'text.c', 'write.c', 'zip.c',
 )
 
 lib_sources += files(

@@ -3,6 +3,7 @@
 #define GGSD_IO_FORMATS_TU_H
 
 #include "io/formats/bundle.h"
+#include "io/formats/spool.h"
 
 /* The parts. The format has only whole numbers for labels and no names for its columns, so we add
  * a part such as node_labels_names where that loses something. Its rows are like 0,"C". */
@@ -22,6 +23,6 @@
 bool tu_find(const bundle *files, const char *name, span *prefix);
 
 ggsd_status tu_read(const bundle *files, span prefix);
-ggsd_status tu_write(const ggsd_graph_set *set, span prefix, bundle_output into);
+ggsd_status tu_write(graph_spool *graphs, span prefix, bundle_output into);
 
 #endif

@@ -9,8 +9,8 @@
 enum { IS_ENCRYPTED = 1, IS_UTF8 = 1 << 11, MEMORY_LEVEL = 8 };
 
 struct zip_archive {
-    span bytes;       /* to read */
-    text_buffer *out; /* or to write */
+    span bytes;        /* to read */
+    scratch_file *out; /* or to write */
     uint64_t position;
     void *handle;
     unz64_file_pos *places; /* by code */
@@ -41,11 +41,9 @@ static uLong on_read(void *user, void *stream, void *into, uLong wanted) {
 static uLong on_write(void *user, void *stream, const void *bytes, uLong size) {
     zip_archive *archive = user;
     (void)stream;
-    if (!text_reserve(archive->out, size))
-        return size; /* `out` keeps the failure, and minizip would leak if it heard of it */
-    memcpy(archive->out->bytes + archive->position, bytes, size);
+    /* `out` keeps a failure, and minizip would leak if it heard of one. */
+    (void)scratch_write(archive->out, archive->position, bytes, size);
     archive->position += size;
-    archive->out->size = MAX(archive->out->size, archive->position);
     return size;
 }
 
@@ -139,7 +137,7 @@ ggsd_status zip_unpack(zip_archive *archive, uint32_t code, graph_reader *reader
 
 /* ---- Writing --------------------------------------------------------------------------------- */
 
-ggsd_status zip_create(text_buffer *out, zip_archive **archive) {
+ggsd_status zip_create(scratch_file *out, zip_archive **archive) {
     if (!(*archive = NEW(zip_archive, 1)))
         return FAIL_MEMORY();
     (*archive)->out = out;
@@ -148,26 +146,28 @@ ggsd_status zip_create(text_buffer *out, zip_archive **archive) {
     return (*archive)->handle ? GGSD_OK : FAIL_MEMORY();
 }
 
-ggsd_status zip_add(zip_archive *archive, const char *name, span bytes) {
+ggsd_status zip_begin(zip_archive *archive, const char *name) {
     /* A fixed date, so that the same graphs give the same bytes. */
     const zip_fileinfo facts = {.tmz_date = {.tm_mday = 1, .tm_year = 1980}};
-    const bool added =
-        zipOpenNewFileInZip4(archive->handle, name, &facts, NULL, 0, NULL, 0, NULL, Z_DEFLATED,
-                             Z_DEFAULT_COMPRESSION, 0, -MAX_WBITS, MEMORY_LEVEL, Z_DEFAULT_STRATEGY,
-                             NULL, 0, 0, IS_UTF8) == ZIP_OK &&
-        zipWriteInFileInZip(archive->handle, bytes.at, (unsigned)span_length(bytes)) == ZIP_OK &&
-        zipCloseFileInZip(archive->handle) == ZIP_OK;
-    TRY(archive->out->status);
-    return added ? GGSD_OK : FAIL_MEMORY();
+    const int zip64 = 1; /* as its size is not known yet */
+    const int result = zipOpenNewFileInZip4_64(
+        archive->handle, name, &facts, NULL, 0, NULL, 0, NULL, Z_DEFLATED, Z_DEFAULT_COMPRESSION, 0,
+        -MAX_WBITS, MEMORY_LEVEL, Z_DEFAULT_STRATEGY, NULL, 0, 0, IS_UTF8, zip64);
+    return result == ZIP_OK ? archive->out->status : FAIL_MEMORY();
+}
+
+ggsd_status zip_write(zip_archive *archive, span bytes) {
+    const int result = zipWriteInFileInZip(archive->handle, bytes.at, (unsigned)span_length(bytes));
+    return result == ZIP_OK ? archive->out->status : FAIL_MEMORY();
 }
 
 void zip_close(zip_archive *archive) {
     if (!archive)
         return;
-    if (archive->handle && archive->out)
-        zipClose(archive->handle, NULL);
-    else if (archive->handle)
+    if (archive->handle && !archive->out)
         unzClose(archive->handle);
+    else if (archive->handle && zipClose(archive->handle, NULL) != ZIP_OK)
+        archive->out->status = FAIL_MEMORY();
     free(archive->places);
     free(archive);
 }

@@ -1,8 +1,9 @@
-/* Zip archives in memory. */
+/* Zip archives. */
 #ifndef GGSD_IO_FORMATS_ZIP_H
 #define GGSD_IO_FORMATS_ZIP_H
 
 #include "io/formats/reader.h"
+#include "io/scratch.h"
 
 static inline bool zip_starts(span bytes) {
     return span_starts(bytes, "PK\3\4") || span_starts(bytes, "PK\5\6");
@@ -20,8 +21,11 @@ ggsd_status zip_open(span bytes, dictionary *names, zip_archive **archive);
 ggsd_status zip_unpack(zip_archive *archive, uint32_t code, graph_reader *reader, text_buffer *out);
 
 /* An archive that is written to `out`, and is whole once it has been closed. */
-ggsd_status zip_create(text_buffer *out, zip_archive **archive);
-ggsd_status zip_add(zip_archive *archive, const char *name, span bytes);
+ggsd_status zip_create(scratch_file *out, zip_archive **archive);
+
+/* Starts a file, which ends with the next one or the archive, and adds to it. */
+ggsd_status zip_begin(zip_archive *archive, const char *name);
+ggsd_status zip_write(zip_archive *archive, span bytes);
 
 /* Accepts NULL. A failure to write is left in the status of `out`. */
 void zip_close(zip_archive *archive);

@@ -18,7 +18,7 @@ from .errors import (
     OutOfMemoryError,
 )
 from .graph import Graph
-from .graphs import Graphs, ReadOptions, check_output, dataset, identify, parse, read, write
+from .graphs import Graphs, ReadOptions, Writer, check_output, dataset, identify, parse, read, write
 from .model import Model, SampleOptions, Sampler, load
 from .pictures import Picture, Report, Sheet, draw
 from .scores import Scores, score
@@ -52,6 +52,7 @@ __all__ = [
     "Sheet",
     "Spectra",
     "Spectrum",
+    "Writer",
     "check_output",
     "dataset",
     "draw",

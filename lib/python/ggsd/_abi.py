@@ -126,6 +126,7 @@ class SampleOptions(Structure):
         *_each(u32, "decoding orthonormalise candidates ancestral"),
         ("class_name", text),
         ("properties", Numbers),
+        ("first", u64),
     )
 
 
@@ -179,6 +180,11 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "graph_set_print": (Status, pointer, POINTER(FileOptions), POINTER(text), POINTER(size)),
     "bytes_free": (None, text),
     "file_check_graph_output": (Status, text, POINTER(FileOptions), u32),
+    "graph_writer_new": (Status, text, POINTER(FileOptions), u32, _out),
+    "graph_writer_new_stream": (Status, integer, POINTER(FileOptions), u32, _out),
+    "graph_writer_add": (Status, pointer, pointer),
+    "graph_writer_finish": (Status, pointer),
+    "graph_writer_free": (None, pointer),
     "graph_from_smiles": (Status, text, _out),
     "graph_to_smiles": (Status, pointer, POINTER(text)),
     "graph_spectrum": (Status, pointer, integer, size, POINTER(double), POINTER(double)),
@@ -186,6 +192,10 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "spectra_read": (Status, text, _out),
     "spectra_write": (Status, pointer, text),
     "spectra_free": (None, pointer),
+    "spectra_writer_new": (Status, text, _out),
+    "spectra_writer_add": (Status, pointer, pointer),
+    "spectra_writer_finish": (Status, pointer),
+    "spectra_writer_free": (None, pointer),
     "spectra_count": (size, pointer),
     "spectra_k": (size, pointer),
     "spectra_end": (integer, pointer),
@@ -207,6 +217,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "sampler_free": (None, pointer),
     "sampler_draw": (Status, pointer, size, pointer),
     "sampler_draw_with_spectra": (Status, pointer, size, pointer, _out),
+    "sampler_chunk": (size, pointer),
     "sampler_repairs": (u64, pointer),
     "sampler_redraws": (u64, pointer),
     "score_options_init": (None, POINTER(ScoreOptions), size),

@@ -8,6 +8,7 @@ import os
 import re
 import secrets
 import sys
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, overload
@@ -243,13 +244,75 @@ def parse(data: str | bytes, format: str | None = None, **options: Unpack[ReadOp
     return wrap(Graphs, job.run(lambda: create(c.graph_set_parse, c.graph_set_free, *arguments)))
 
 
+class Writer:
+    """Writes graphs as they come, in constant memory, to a path or an open file descriptor.
+
+    A `with` block finishes it, which replaces the path atomically. An exception leaves the path as
+    it was. `contents` are those to expect, so that a format that can't hold them fails at once.
+    """
+
+    def __init__(
+        self,
+        path: FilePath | int,
+        format: str | None = None,
+        *,
+        drop: Names = (),
+        contents: Names = (),
+    ) -> None:
+        self._job, self._lock = Job(), threading.Lock()
+        arguments = _file_options(self._job, format, drop=drop), _content_bits("contents", contents)
+        if isinstance(path, int):
+            new = c.graph_writer_new_stream, c.graph_writer_free, whole("a descriptor", path, 31)
+            self._handle: Handle | None = create(*new, *arguments, owner=arguments)
+        else:
+            named = c.graph_writer_new, c.graph_writer_free, encoded(path)
+            self._handle = create(*named, *arguments, owner=arguments)
+
+    def _call(self, function: Any, *arguments: Any) -> None:
+        with self._lock:
+            if (handle := self._handle) is None:
+                raise ArgumentError("the writer has finished or failed")
+            function(handle, *arguments)
+
+    def add(self, graphs: GraphsLike) -> None:
+        """Takes the next graph or graphs."""
+        added = Graphs(graphs)._handle
+        if isinstance(graphs, Graph):  # a thread would cost more than the call
+            self._call(c.graph_writer_add, added)
+        else:
+            self._job.run(lambda: self._call(c.graph_writer_add, added))
+
+    def finish(self) -> None:
+        self._job.run(lambda: self._call(c.graph_writer_finish))
+        self._handle = None
+
+    def __enter__(self) -> Writer:
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        try:
+            if failure is None and self._handle is not None:
+                self.finish()
+        finally:
+            self._handle = None
+
+
 def write(
-    graphs: GraphsLike, path: FilePath, format: str | None = None, *, drop: Names = ()
+    graphs: GraphsLike, path: FilePath | int, format: str | None = None, *, drop: Names = ()
 ) -> None:
-    """Replaces `path` atomically. A format that can't hold all that is not dropped is an error."""
-    job = Job()
-    arguments = Graphs(graphs)._handle, encoded(path), _file_options(job, format, drop=drop)
-    job.run(partial(c.graph_set_write, *arguments))
+    """Replaces `path` atomically. A format that can't hold all that is not dropped is an error.
+    An iterator of `Graph`, such as Model.stream gives, is written as it comes."""
+    if not isinstance(graphs, Iterator) and not isinstance(path, int):
+        job = Job()
+        arguments = Graphs(graphs)._handle, encoded(path), _file_options(job, format, drop=drop)
+        job.run(partial(c.graph_set_write, *arguments))
+        return
+    stream = graphs if isinstance(graphs, Iterator) else Graphs(graphs)
+    with Writer(path, format, drop=drop) as writer:
+        # Other items go in together, so that the same attributes are chosen for them all.
+        for kind, items in itertools.groupby(stream, _kind_of):
+            for each in items if kind == "graph" else [list(items)]:
+                writer.add(each)
 
 
 def seed_or_fresh(seed: int | None) -> int:

@@ -7,7 +7,7 @@ import json
 import os
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from . import _abi
@@ -25,8 +25,9 @@ from ._values import (
     whole,
     wrap,
 )
-from .graph import to_properties
-from .graphs import Graphs, GraphsLike, content_names, optional, seed_or_fresh
+from .errors import ArgumentError
+from .graph import Graph, to_properties
+from .graphs import Graphs, GraphsLike, Names, Writer, content_names, optional, seed_or_fresh
 from .spectra import Spectra
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ class SampleOptions(TypedDict, total=False):
     """The fields of ggsd_sample_options. Without a seed, each sampler gets a fresh one."""
 
     seed: int | None
+    first: int  #: start at this graph of the seed's stream, to draw a shard of a run
     nodes: int
     device: str
     threads: int
@@ -64,6 +66,8 @@ def _sample_options(job: Job, options: SampleOptions) -> Any:
     for name in options.keys() - SampleOptions.__annotations__:
         raise TypeError(f"unexpected keyword argument {name!r}")
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    if given.get("first") and "seed" not in given:
+        raise ArgumentError("first needs a seed, or each shard would be of another run")
     given["seed"] = seed_or_fresh(given.get("seed"))
     given["decoding"] = choice("decoding", given.get("decoding", "predictor"), _abi.DECODINGS)
     given["like"], given["keep"] = optional(given.get("like")), optional(given.get("keep"))
@@ -110,6 +114,13 @@ class Model:
         """`count` new graphs. The progress bar shows by default on a terminal or in a notebook."""
         return Sampler(self, **options).draw(count, progress=progress)
 
+    def stream(self, count: int | None = None, **options: Unpack[SampleOptions]) -> Iterator[Graph]:
+        """The graphs of `sample`, drawn a chunk at a time as they are needed, or with no `count`
+        for ever."""
+        sampler = Sampler(self, **options)
+        sizes = sampler._chunks(count if count is None else whole("count", count, 64))
+        return (graph for size in sizes for graph in sampler.draw(size, progress=False))
+
     def __reduce__(self) -> tuple[Any, ...]:
         return load_bytes, (Model, saved_bytes(self.save))
 
@@ -128,6 +139,8 @@ class Sampler:
     def __init__(self, model: Model, **options: Unpack[SampleOptions]) -> None:
         self._job = Job()  # its callback lives as long as the sampler
         self._lock = threading.Lock()
+        self._contents = model.contents
+        self._rounds = 1  # of a graph for each thread, in a burst
         self._options = _sample_options(self._job, options)
         arguments = model._handle, self._options
         self._handle = self._job.run(
@@ -160,14 +173,13 @@ class Sampler:
 
     def _draw_in_bursts(self, count: int, graphs: Graphs, job: Job, bar: Any) -> None:
         lanes = self._options.threads or len(os.sched_getaffinity(0))
-        rounds = 1
         with self._lock:
             while len(graphs) < count and not job.stopped:
-                burst, start = min(rounds * lanes, count - len(graphs)), time.perf_counter()
+                burst, start = min(self._rounds * lanes, count - len(graphs)), time.perf_counter()
                 c.sampler_draw(self._handle, burst, graphs._handle)
                 bar.update(burst)
                 growth = min(BURST_SECONDS / (time.perf_counter() - start), 16)
-                rounds = max(int(rounds * growth), 1)
+                self._rounds = max(int(burst / lanes * growth), 1)
 
     def draw_with_spectra(self, count: int) -> tuple[Graphs, Spectra]:
         """The same, and the spectra that the graphs were decoded from."""
@@ -181,3 +193,44 @@ class Sampler:
         spectra = wrap(Spectra, Job().run(work))
         self._job.pass_on_notices()
         return graphs, spectra
+
+    def _chunks(self, count: int | None) -> Iterator[int]:
+        """The sizes of the draws that make up the next `count` graphs."""
+        while count is None or count > 0:
+            with self._lock:
+                size = int(c.sampler_chunk(self._handle))
+            yield size if count is None else min(size, count)
+            count = None if count is None else count - size
+
+    def write(
+        self,
+        count: int,
+        path: FilePath | int,
+        format: str | None = None,
+        *,
+        drop: Names = (),
+        spectra: FilePath | None = None,
+        progress: bool | None = None,
+    ) -> None:
+        """Writes the next `count` graphs as ggsd.write would, and perhaps their spectra, in
+        constant memory."""
+        contents = self._contents | ({"several_graphs"} if whole("count", count, 64) > 1 else set())
+        table = None
+        if spectra is not None:
+            if not isinstance(path, int) and os.path.realpath(path) == os.path.realpath(spectra):
+                raise ArgumentError("the graphs and the spectra need a file each")
+            table = create(c.spectra_writer_new, c.spectra_writer_free, encoded(spectra))
+        with (
+            Writer(path, format, drop=drop, contents=contents) as writer,
+            progress_bar(progress, total=count, unit=" graphs", delay=1) as bar,
+        ):
+            for size in self._chunks(count):
+                if table is None:
+                    graphs = self.draw(size, progress=False)
+                else:
+                    graphs, drawn = self.draw_with_spectra(size)
+                    c.spectra_writer_add(table, drawn._handle)
+                writer.add(graphs)
+                bar.update(size)
+        if table is not None:
+            Job().run(lambda: c.spectra_writer_finish(table))
