@@ -143,11 +143,12 @@ static ggsd_status finish(const sampling_run *run) {
             repairs, given.count, redraws);
     saving_begin(given.output);
     ggsd_status status = ggsd_graph_writer_finish(run->graphs);
-    if (status == GGSD_OK && run->spectra) {
-        saving_begin(given.spectra);
-        status = ggsd_spectra_writer_finish(run->spectra);
-    }
-    return saving_end(status);
+    if (status != GGSD_OK || !run->spectra)
+        return saving_end(status);
+    saving_begin(given.spectra);
+    if ((status = saving_end(ggsd_spectra_writer_finish(run->spectra))) != GGSD_OK)
+        say("the graphs were saved, but not their spectra");
+    return status;
 }
 
 static ggsd_status open_outputs(const ggsd_model *model, sampling_run *run) {

@@ -192,3 +192,29 @@ def test_a_sheet_survives_many_long_and_odd_labels():
     assert [int(entry.partition("\ufffd")[0]) for entry in entries] == list(range(60))
     nodes = ElementTree.parse("a.svg").findall(".//{*}g/{*}circle")
     assert len({node.get("fill") for node in nodes}) == 100
+
+
+def test_a_writer_takes_any_graphs_and_replaces_its_file_at_the_end():
+    paths = ggsd.Graphs(nx.path_graph(nodes) for nodes in range(2, 6))
+    Path("a.g6").write_text("kept")
+    with pytest.raises(ZeroDivisionError), ggsd.Writer("a.g6") as writer:
+        writer.add(paths)
+        raise ZeroDivisionError
+    with pytest.raises(ggsd.ArgumentError, match="finished or failed"):
+        writer.add(paths)
+    with ggsd.Writer("a.g6") as writer:
+        for piece in paths[0], nx.path_graph(3), paths[2:]:
+            writer.add(piece)
+        assert Path("a.g6").read_text() == "kept"
+    assert ggsd.read("a.g6") == paths
+
+
+def test_an_iterator_is_written_as_it_comes():
+    def graphs():
+        yield RICH
+        assert Path("out").read_bytes() == ggsd.Graphs(RICH).to_bytes("dot")
+        yield nx.path_graph(3)
+
+    with open("out", "wb") as file:
+        ggsd.write(graphs(), file.fileno(), "dot")
+    assert Path("out").read_bytes() == ggsd.Graphs([RICH, nx.path_graph(3)]).to_bytes("dot")

@@ -119,3 +119,42 @@ def test_progress_shows_only_when_wanted(examples, capsys):
     assert capsys.readouterr().err == ""
     ggsd.train(examples, steps=2, progress=True)
     assert "training 100%" in capsys.readouterr().err
+
+
+def test_a_stream_is_the_sample_drawn_as_needed(model):
+    whole = model.sample(9, seed=3, **QUICK)
+    assert list(model.stream(9, seed=3, **QUICK)) == list(whole)
+    assert next(model.stream(seed=3, first=8, **QUICK)) == whole[8]
+    assert list(model.stream(0)) == []
+    with pytest.raises(ggsd.ArgumentError, match="needs a seed"):
+        model.stream(first=8)
+
+
+def test_a_sampler_writes_what_the_command_does(model):
+    model.save("model.h5")
+    steps = {"nodes": 10, "denoiser_steps": 1, "predictor_steps": 1, "threads": 1}
+    words = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in steps.items())
+    command(f"sample model.h5 -n 500 --seed 2 --first 4 -o a.csv --spectra a.h5 {words}")
+    ggsd.Sampler(model, seed=2, first=4, **steps).write(500, "b.csv", spectra="b.h5")
+    ggsd.write(model.stream(500, seed=2, first=4, **steps), "c.csv")
+    assert len({Path(f"{name}.csv").read_bytes() for name in "abc"}) == 1
+    assert Path("a.h5").read_bytes() == Path("b.h5").read_bytes()
+
+
+def test_a_sampler_refuses_an_output_before_it_draws(model):
+    sampler = ggsd.Sampler(model, seed=3, **QUICK)
+    with pytest.raises(ggsd.ArgumentError, match="several graphs"):
+        sampler.write(2, "new.gml")
+    with pytest.raises(ggsd.ArgumentError, match="a file each"):
+        sampler.write(2, "new.h5", spectra="./new.h5")
+    assert sampler.draw(1) == model.sample(1, seed=3, **QUICK)
+    assert not os.listdir()
+
+
+def test_a_chunk_has_work_for_each_thread_and_few_large_graphs(model):
+    def chunk(nodes, threads):
+        sampler = ggsd.Sampler(model, nodes=nodes, threads=threads, device="cpu")
+        return next(sampler._chunks(None))
+
+    assert chunk(10, 3) == 3 * chunk(10, 1) > 300
+    assert 3 <= chunk(8000, 3) <= 15

@@ -8,6 +8,7 @@ import os
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from . import _abi
@@ -233,4 +234,4 @@ class Sampler:
                 writer.add(graphs)
                 bar.update(size)
         if table is not None:
-            Job().run(lambda: c.spectra_writer_finish(table))
+            Job().run(partial(c.spectra_writer_finish, table))
