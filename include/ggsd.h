@@ -343,6 +343,11 @@ typedef struct ggsd_progress {
 /* Called often, on the thread that called ggsd_model_train. Return non-zero to stop. */
 typedef int (*ggsd_progress_fn)(const ggsd_progress *progress, void *user);
 
+/* Replaces `values` by their sums over all ranks, which must be the same to the bit on each: an
+ * in-place MPI_Allreduce. Called on the thread that called ggsd_model_train. Non-zero is a failure.
+ */
+typedef int (*ggsd_all_reduce_fn)(float *values, size_t count, void *user);
+
 typedef struct ggsd_train_options {
     size_t struct_size;
     /* The budget: wall-clock seconds or optimiser steps, not both. With neither, it is 10 minutes,
@@ -360,7 +365,7 @@ typedef struct ggsd_train_options {
     double checkpoint_seconds;
     ggsd_progress_fn progress;
     ggsd_notice_fn notice;
-    void *user;       /* passed to both callbacks */
+    void *user;       /* passed to all callbacks */
     uint32_t threads; /* 0 for all cores */
     uint32_t resume;  /* non-zero: continue from `checkpoint`, with its seed and the same graphs */
 
@@ -372,15 +377,29 @@ typedef struct ggsd_train_options {
     uint32_t predictor_width; /* a multiple of 32, up to 512 */
     uint32_t predictor_depth; /* up to 32 */
     uint32_t preset;          /* a ggsd_preset */
+
+    /* The graphs in a step of either network, over all ranks, up to 65,536. 0 is the checkpoint's,
+     * or else chosen for each rank from the graphs' sizes. */
+    uint32_t batch;
+    /* If not NULL, a model to fine-tune. The new one has its shape, and starts from its weights. */
+    const ggsd_model *fine_tune;
+
+    /* Data-parallel training. Each of `ranks` processes, numbered from 0, makes the same call, and
+     * all get the same model or all fail. Only rank 0 writes the checkpoint. */
+    ggsd_all_reduce_fn all_reduce;
+    uint32_t rank;
+    uint32_t ranks;
 } ggsd_train_options;
 
 GGSD_API void ggsd_train_options_init(ggsd_train_options *options, size_t struct_size);
 
 /* Learns from `graphs`, which may differ in size, be disconnected, or be a single graph.
  * Their attributes are learned too, up to 256 names of each kind; docs/attributes.md has more.
- * If `progress` stops the run, the result is GGSD_OK and the best model so far, or GGSD_CANCELLED
- * if no step had been taken. With a step budget, the same graphs, seed, thread count and machine
- * give the same weights, resumed or not. */
+ * Up to 9 graphs, of which one has 1,000 nodes or more, are learned through subgraphs, with a
+ * notice. A job that can't fit in the memory at hand is GGSD_ERROR_MEMORY before its first step. If
+ * `progress` stops the run, the result is GGSD_OK and the best model so far, or GGSD_CANCELLED if
+ * no step had been taken. With a step budget, the same graphs, seed, thread count and machine give
+ * the same weights, resumed or not. */
 GGSD_API ggsd_status ggsd_model_train(const ggsd_graph_set *graphs,
                                       const ggsd_train_options *options, ggsd_model **model);
 
@@ -473,7 +492,8 @@ typedef struct ggsd_sample_options {
 
 GGSD_API void ggsd_sample_options_init(ggsd_sample_options *options, size_t struct_size);
 
-/* `model` must outlive the sampler. A request that doesn't fit it is GGSD_ERROR_ARGUMENT. */
+/* `model` must outlive the sampler. A request that doesn't fit it is GGSD_ERROR_ARGUMENT, and
+ * one that doesn't fit in the memory at hand is GGSD_ERROR_MEMORY. */
 GGSD_API ggsd_status ggsd_sampler_new(const ggsd_model *model, const ggsd_sample_options *options,
                                       ggsd_sampler **sampler);
 GGSD_API void ggsd_sampler_free(ggsd_sampler *sampler);

@@ -1,4 +1,5 @@
-#include "command.h"
+#include "train.h"
+
 #include "graph_files.h"
 #include "output.h"
 #include "progress.h"
@@ -13,7 +14,7 @@ static struct {
     const char *data, *output, *validation, *device;
     double seconds, checkpoint_seconds;
     uint64_t seed;
-    uint32_t steps, threads, k, end, width, depth, predictor_width, predictor_depth, preset;
+    uint32_t steps, batch, threads, k, end, width, depth, predictor_width, predictor_depth, preset;
     bool resume;
 } given;
 
@@ -34,6 +35,7 @@ static const argument ARGUMENTS[] = {
     {"--predictor-width", NULL, "N", "the predictor's channels, a multiple of 32",
      .count = &given.predictor_width},
     {"--predictor-depth", NULL, "N", "the predictor's layers", .count = &given.predictor_depth},
+    {"--batch", NULL, "N", "graphs in a step (default: by their sizes)", .count = &given.batch},
     {"--resume", .help = "continue from MODEL.h5.checkpoint", .flag = &given.resume},
     {"--checkpoint-every", NULL, "DURATION", "the time between checkpoints (default 1m)",
      .seconds = &given.checkpoint_seconds},
@@ -44,11 +46,16 @@ static const argument ARGUMENTS[] = {
     {0},
 };
 
+static struct {
+    uint32_t rank, ranks;
+    ggsd_all_reduce_fn all_reduce;
+} team;
+
 typedef struct {
     progress_display display;
     uint64_t step;
     double seconds;
-    bool stopped;
+    bool finished;
 } training_run;
 
 static volatile sig_atomic_t stop_requested;
@@ -69,11 +76,12 @@ static void catch_signals(void) {
 
 static int on_progress(const ggsd_progress *progress, void *user) {
     training_run *run = user;
-    progress_show(&run->display, progress);
+    if (!team.rank)
+        progress_show(&run->display, progress);
     run->step = progress->step;
     run->seconds = progress->seconds;
-    run->stopped = stop_requested;
-    return run->stopped;
+    run->finished = progress->done >= 1;
+    return stop_requested;
 }
 
 static void on_notice(const char *message, void *user) {
@@ -102,9 +110,9 @@ static ggsd_status check_request(const char *checkpoint) {
 
 static ggsd_status conclude(const training_run *run, const char *checkpoint) {
     const duration_text spent = format_duration(run->seconds);
-    say("%s %s; saved %s", run->stopped ? "stopped after" : "trained for", spent.text,
+    say("%s %s; saved %s", run->finished ? "trained for" : "stopped after", spent.text,
         given.output);
-    if (run->stopped)
+    if (!run->finished)
         return GGSD_CANCELLED;
     if (exists(checkpoint) && unlink(checkpoint) != 0)
         say("cannot remove %s: %m", checkpoint);
@@ -136,11 +144,19 @@ static ggsd_status train_and_save(const ggsd_graph_set *graphs, const ggsd_graph
     options.predictor_width = given.predictor_width;
     options.predictor_depth = given.predictor_depth;
     options.preset = given.preset;
+    options.batch = given.batch;
+    options.all_reduce = team.all_reduce;
+    options.rank = team.rank;
+    options.ranks = team.ranks;
 
     catch_signals();
     ggsd_model *model = NULL;
     ggsd_status status = ggsd_model_train(graphs, &options, &model);
     progress_clear(&run.display);
+    if (team.rank) {
+        ggsd_model_free(model);
+        return reported(status);
+    }
     if (status == GGSD_OK)
         status = ggsd_model_save(model, given.output);
     ggsd_model_free(model);
@@ -151,22 +167,37 @@ static ggsd_status train_and_save(const ggsd_graph_set *graphs, const ggsd_graph
     return status;
 }
 
+/* Training starts on all ranks or on none. */
+static ggsd_status agree(ggsd_status status) {
+    float failures = status != GGSD_OK;
+    const bool broken = team.all_reduce && team.all_reduce(&failures, 1, NULL);
+    return status == GGSD_OK && (broken || failures > 0) ? GGSD_ERROR_IO : status;
+}
+
 static ggsd_status run_train(void) {
     char *checkpoint = NULL;
     if (asprintf(&checkpoint, "%s.checkpoint", given.output) < 0)
         return COMPLAIN_OF_MEMORY();
     ggsd_graph_set *graphs = NULL, *validation = NULL;
-    ggsd_status status = check_request(checkpoint);
+    ggsd_status status = agree(team.rank ? GGSD_OK : check_request(checkpoint));
     if (status == GGSD_OK)
         status = read_graphs(given.data, &graphs);
     if (status == GGSD_OK)
         status = read_graphs(given.validation, &validation);
+    status = agree(status);
     if (status == GGSD_OK)
         status = train_and_save(graphs, validation, checkpoint);
     ggsd_graph_set_free(validation);
     ggsd_graph_set_free(graphs);
     free(checkpoint);
     return status;
+}
+
+ggsd_status train_as_rank(uint32_t rank, uint32_t ranks, ggsd_all_reduce_fn all_reduce) {
+    team.rank = rank;
+    team.ranks = ranks;
+    team.all_reduce = all_reduce;
+    return run_train();
 }
 
 const command train_command = {

@@ -108,7 +108,7 @@ static ggsd_status put_checkpoint(archive a, trainer *t) {
                       .variants = t->train.variants,
                       .held_out_variants = t->held_out.variants,
                       .seconds = t->options.seconds,
-                      .batch = t->batch};
+                      .batch = t->options.batch};
     for (network_id n = 0; n < NETWORKS; n++) {
         TRY(learner_publish_unvalidated(&t->learners[n]));
         TRY(archive_learner(a, t, n));
@@ -144,8 +144,8 @@ ggsd_status checkpoint_open(trainer *t) {
         t->options.steps = run.steps;
         t->options.seconds = run.seconds;
     }
-    if (!t->batch)
-        t->batch = run.batch;
+    if (!t->options.batch)
+        t->options.batch = run.batch;
     t->train.variants = run.variants;
     t->held_out.variants = run.held_out_variants;
     TRY(archive_model(resumed_archive(t), t->model));

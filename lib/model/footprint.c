@@ -22,16 +22,19 @@ enum { PAIR_STRUCTURE_BYTES = 150 };
 
 bool device_is_host(const nn_device *device) { return strncmp(device->name, "cpu", 3) == 0; }
 
-/* A scene's memory bounds the pairs where graphs are too small or too large for all neighbours. */
-double expected_pairs(predictor_config config, uint32_t neighbours, size_t nodes) {
-    if (config.paper || !nodes)
-        return 0;
+static double scene_bytes_with(predictor_config config, uint32_t neighbours, size_t nodes) {
     config.neighbours = neighbours;
-    const size_t most =
-        scene_bytes(&config, (scene_source){.spectrum.nodes = (int)nodes}) / (sizeof(nn_link) + 1);
-    /* With few nodes, nearly all pairs are there. */
-    const double share = nodes < 4 * (size_t)config.neighbours ? 1 : PAIRS_A_NEIGHBOUR;
-    return fmin(PAIRS_A_NEIGHBOUR * (double)(nodes * config.neighbours), share * (double)most);
+    return (double)scene_bytes(&config, (scene_source){.spectrum.nodes = (int)nodes});
+}
+
+double expected_pairs(predictor_config config, uint32_t neighbours, size_t nodes) {
+    if (config.paper || nodes < 2)
+        return 0;
+    /* A large graph is granted fewer neighbours, and its scene grows by the same for each. */
+    const double bare = scene_bytes_with(config, 0, nodes);
+    const double granted = (scene_bytes_with(config, neighbours, nodes) - bare) /
+                           (scene_bytes_with(config, 1, nodes) - bare);
+    return (double)nodes * fmin(PAIRS_A_NEIGHBOUR * granted, (double)(nodes - 1) / 2);
 }
 
 double runner_footprint(const nn_program *program, const nn_device *device, size_t nodes,

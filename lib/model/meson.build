@@ -1,7 +1,8 @@
 lib_dependencies += dependency('jansson')
 lib_sources += files(
   'batches.c', 'checkpoint.c', 'codebook.c', 'codebook_learn.c', 'corpus.c', 'defaults.c',
-  'device.c', 'file.c', 'file_attributes.c', 'footprint.c', 'forger.c', 'group.c', 'learner.c',
+  'device.c', 'file.c', 'file_attributes.c', 'footprint.c', 'forger.c', 'group.c', 'inherit.c',
+  'learner.c',
   'model.c', 'plan.c', 'prepare.c', 'profiles.c', 'request.c', 'sampler.c', 'scale.c',
   'subgraphs.c', 'team.c', 'train.c', 'train_options.c',
 )

@@ -14,6 +14,9 @@
 /* Below this share of edges among the candidate pairs, samples have noticeably too few. */
 #define LOW_RECALL 0.99F
 
+/* As a share of the usual rate. */
+#define FINE_TUNING_RATE 0.3F
+
 enum { HELD_OUT_SHARE = 10 };
 
 /* Calibration gives the predictor between about these counts of neighbours. */
@@ -108,7 +111,7 @@ static ggsd_status choose_variants(trainer *t) {
 static ggsd_status encode(trainer *t, corpus *c) {
     TRY(corpus_allocate(c));
     for (size_t done = 0; done < c->count * c->variants;) {
-        if (asked_to_stop(t, true))
+        if (stopped_while_encoding(t))
             return FAIL(GGSD_CANCELLED, "training was stopped before its first step");
         TRY(corpus_encode_some(c, t->pool, &done));
     }
@@ -134,7 +137,8 @@ static ggsd_status check_ranks_agree(trainer *t) {
     const uint64_t settings[] = {seconds,
                                  t->options.steps,
                                  t->options.resume != 0,
-                                 t->batch,
+                                 t->options.fine_tune != NULL,
+                                 t->options.batch,
                                  t->device->lanes,
                                  t->device->batch_rows,
                                  model->seed,
@@ -192,19 +196,21 @@ static ggsd_status split_data(trainer *t, const ggsd_graph_set *graphs) {
     TRY(corpus_split(graphs, validation, model, &t->train, &t->held_out));
     corpus_share(&t->train, &t->crew);
     corpus_share(&t->held_out, &t->crew);
-    return corpus_stratify(&t->train, t->batch);
+    return corpus_stratify(&t->train, t->options.batch);
 }
 
 static ggsd_status start_model(trainer *t, const ggsd_graph_set *graphs) {
     t->fingerprint = fingerprint_graphs(graphs, t->options.validation);
     t->model->seed = t->options.seed;
     TRY(t->options.resume ? checkpoint_open(t) : choose_model(t->model, graphs, &t->options));
+    if (t->options.fine_tune)
+        TRY(inherit_settings(t->model, t->options.fine_tune, graphs));
     t->started -= t->model->seconds;
     if (!t->options.steps && !t->options.seconds)
         t->options.seconds = DEFAULT_SECONDS;
-    if (t->batch % t->crew.ranks)
+    if (t->options.batch % t->crew.ranks)
         return FAIL(GGSD_ERROR_ARGUMENT, "a batch of %u graphs can't be shared among %zu ranks",
-                    t->batch, t->crew.ranks);
+                    t->options.batch, t->crew.ranks);
     return check_ranks_agree(t);
 }
 
@@ -218,10 +224,15 @@ static ggsd_status start_learners(trainer *t) {
             model->networks[n].loss = NAN;
             nn_layout_randomise(&goal->program.layout, key, model->networks[n].weights);
         }
+        if (t->options.fine_tune)
+            inherit_weights(&goal->program.layout, model->networks[n].weights, t->options.fine_tune,
+                            n);
         const learner_setting setting = {t->device, t->pool,      &t->crew,
-                                         &t->train, &t->held_out, t->batch};
+                                         &t->train, &t->held_out, t->options.batch};
         TRY(learner_init(&t->learners[n], goal, choose_recipe(model, n), setting, key,
                          &model->networks[n]));
+        if (t->options.fine_tune)
+            t->learners[n].history.rate_share = FINE_TUNING_RATE;
     }
     if (model->predictor.paper)
         TRY(learner_add_adversary(&t->learners[PREDICTOR], &model->process,

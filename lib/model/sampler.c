@@ -3,11 +3,15 @@
 #include "core/options.h"
 #include "diffusion/linear_schedule.h"
 #include "model/device.h"
+#include "model/footprint.h"
 #include "spectral/spectra.h"
 
 /* A chunk gives each lane this many groups, so that it seldom waits for the others to end theirs,
  * unless fewer reach this many nodes. */
 enum { CHUNK_GROUPS = 64, CHUNK_NODES = 1 << 15 };
+
+/* A pair's place in a scene and a draft, and its share of repairing the draft. */
+enum { DRAFT_PAIR_BYTES = 100 };
 
 static const ggsd_sample_options defaults = {.struct_size = sizeof defaults};
 
@@ -39,6 +43,39 @@ static ggsd_status check_options(const ggsd_model *model, const ggsd_sample_opti
     return GGSD_OK;
 }
 
+static size_t largest_sample(const sample_request *request) {
+    size_t nodes = request->donor_count ? 0 : request->model->denoiser.sizes.largest;
+    for (size_t d = 0; d < request->donor_count; d++)
+        nodes = MAX(nodes, request->donor_nodes[d]);
+    return request->nodes ? request->nodes : nodes;
+}
+
+static footprint sampling_footprint(const ggsd_sampler *sampler, size_t nodes) {
+    const ggsd_model *model = sampler->model;
+    const nn_device *device = sampler->device;
+    const double pairs = expected_pairs(model->predictor, model->predictor.neighbours, nodes);
+    const size_t floats = nodes * (model->denoiser.k + (size_t)model->denoiser.attributes.traits);
+    footprint need = {.each_thread =
+                          (double)sampler->most_in_group *
+                          ((double)(2 * floats * sizeof(float)) + pairs * DRAFT_PAIR_BYTES)};
+    for (network_id n = 0; n < NETWORKS; n++)
+        need.shared += weights_footprint(device, model_layout(model, n));
+    if (sampler->decoding != GGSD_DECODE_NOISE)
+        need.each_thread += runner_footprint(&model->process.program, device, nodes, 0);
+    if (sampler->decoding != GGSD_DECODE_THRESHOLD)
+        need.each_thread += runner_footprint(&model->decoder.program, device, nodes, pairs);
+    return need;
+}
+
+static ggsd_status fit_threads(ggsd_sampler *sampler, const ggsd_sample_options *options) {
+    const size_t nodes = largest_sample(&sampler->request);
+    sampler->threads = sampler->device->lanes;
+    TRY(footprint_fit(sampling_footprint(sampler, nodes), headroom_now(), "sampling", nodes,
+                      &sampler->threads));
+    notice_fewer_threads(sampler->threads, sampler->device->lanes, options->notice, options->user);
+    return GGSD_OK;
+}
+
 static ggsd_status sampler_init(ggsd_sampler *sampler, const ggsd_sample_options *options) {
     const ggsd_model *model = sampler->model;
     TRY(request_init(&sampler->request, model, options));
@@ -63,6 +100,7 @@ static ggsd_status sampler_init(ggsd_sampler *sampler, const ggsd_sample_options
     sampler->most_in_group = MAX(sampler->device->batch_rows / MAX(typical, 1), 1);
     if (options->batch)
         sampler->most_in_group = MIN(sampler->most_in_group, options->batch);
+    TRY(fit_threads(sampler, options));
     for (network_id n = 0; n < NETWORKS; n++)
         TRY(nn_weights_init(&sampler->weights[n], sampler->device, model_layout(model, n),
                             model->networks[n].weights));
@@ -125,7 +163,7 @@ static ggsd_status draw(ggsd_sampler *sampler, size_t count, ggsd_graph_set *set
                         ggsd_spectra *spectra) {
     if (!count)
         return GGSD_OK;
-    const size_t lanes = MIN(sampler->device->lanes, count);
+    const size_t lanes = MIN(sampler->threads, count);
     const size_t in_group = MIN(sampler->most_in_group, (count - 1) / MAX(lanes, 1) + 1);
     draw_job job = {sampler, count, MAX(in_group, 1), set->graphs + set->count, spectra};
     for (size_t g = 0; g < count; g++)

@@ -27,7 +27,7 @@ struct ggsd_sampler {
     bool orthonormalise;
     sample_request request;
     uint64_t next, repairs, redraws;
-    size_t most_in_group;
+    size_t most_in_group, threads;
     nn_device *device;
     nn_weights weights[NETWORKS];
     sampler_lane *lanes;

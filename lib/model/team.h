@@ -10,7 +10,7 @@ enum { TEAM_MOST_RANKS = 1 << 16 };
 
 typedef struct {
     size_t rank, ranks;
-    int (*all_reduce)(float *values, size_t count, void *user); /* NULL for a process alone */
+    ggsd_all_reduce_fn all_reduce; /* NULL for a process alone */
     void *user;
     bool parted; /* the others know of a failure, and expect no more */
 } team;

@@ -22,8 +22,8 @@ static double budget_spent(const trainer *t, double seconds) {
                 1);
 }
 
-bool asked_to_stop(trainer *t, bool encoding) {
-    const double seconds = now() - t->started, done = budget_spent(t, seconds);
+static bool report(const trainer *t, double seconds, bool encoding) {
+    const double done = budget_spent(t, seconds);
     const ggsd_progress progress = {
         .struct_size = sizeof progress,
         .step = encoding ? 0 : steps_taken(t),
@@ -35,9 +35,10 @@ bool asked_to_stop(trainer *t, bool encoding) {
     return t->options.progress && t->options.progress(&progress, t->options.user);
 }
 
+bool stopped_while_encoding(const trainer *t) { return report(t, now() - t->started, true); }
+
 /* All ranks go by the first one's clock, and stop if any is asked to. */
-static ggsd_status keep_time(trainer *t, bool *stopping) {
-    const double seconds = now() - t->started;
+static ggsd_status keep_time(trainer *t, double seconds, bool *stopping) {
     team_counts counts = {{0, *stopping}};
     if (!t->crew.rank)
         memcpy(&counts.of[0], &seconds, sizeof seconds);
@@ -88,22 +89,25 @@ static ggsd_status conclude(trainer *t) {
         TRY(learner_publish_unvalidated(l));
         notice_roll_back(t, n, roll_backs);
     }
-    return keep_time(t, &(bool){false});
+    return keep_time(t, now() - t->started, &(bool){false});
 }
 
 static ggsd_status run(trainer *t) {
     double saved = now();
     bool stopping = false;
-    TRY(keep_time(t, &stopping));
+    TRY(keep_time(t, now() - t->started, &stopping));
     while (!stopping && (!steps_taken(t) || budget_spent(t, t->model->seconds) < 1)) {
         TRY(take_turn(t));
-        stopping = asked_to_stop(t, false);
-        TRY(keep_time(t, &stopping));
+        const double seconds = now() - t->started;
+        stopping = report(t, seconds, false);
+        TRY(keep_time(t, seconds, &stopping));
         if (stopping || now() - saved >= t->options.checkpoint_seconds) {
             TRY(save(t));
             saved = now();
         }
     }
+    if (!stopping)
+        (void)report(t, t->model->seconds, false); /* a resumed run may have had no step left */
     return conclude(t);
 }
 

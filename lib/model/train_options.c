@@ -22,6 +22,9 @@ static ggsd_status check_options(const ggsd_graph_set *graphs, const ggsd_train_
         return FAIL(GGSD_ERROR_ARGUMENT, "the time between checkpoints must be above 0");
     if (options->resume && !options->checkpoint)
         return FAIL(GGSD_ERROR_ARGUMENT, "resuming needs a checkpoint");
+    if (options->batch > TRAINING_MOST_BATCH)
+        return FAIL(GGSD_ERROR_ARGUMENT, "the batch is %u graphs; the most is %d", options->batch,
+                    TRAINING_MOST_BATCH);
     TRY(graph_set_check_spectral(graphs, "training"));
     if (options->validation)
         TRY(graph_set_check_spectral(options->validation, "validation"));
@@ -64,14 +67,33 @@ static ggsd_status check_shape(const ggsd_graph_set *graphs, ggsd_train_options 
     return spectral_check(options->spectrum_end, MAX(k, 1));
 }
 
+static ggsd_status join_team(const ggsd_train_options *options, team *crew) {
+    const uint32_t ranks = MAX(options->ranks, 1);
+    if (options->rank >= ranks || ranks > TEAM_MOST_RANKS)
+        return FAIL(GGSD_ERROR_ARGUMENT,
+                    "there is no rank %u of %u: they count from 0, and the most is %d",
+                    options->rank, ranks, TEAM_MOST_RANKS);
+    if (ranks > 1 && !options->all_reduce)
+        return FAIL(GGSD_ERROR_ARGUMENT, "%u ranks need an all-reduce callback", ranks);
+    *crew = (team){options->rank, ranks, options->all_reduce, options->user, false};
+    return GGSD_OK;
+}
+
 ggsd_status read_train_options(trainer *t, const ggsd_graph_set *graphs,
                                const ggsd_train_options *given) {
-    t->options = defaults;
-    t->crew.ranks = 1;
-    TRY(options_read(&t->options, given));
-    TRY(check_options(graphs, &t->options));
-    TRY(check_preset(graphs, &t->options));
-    return check_shape(graphs, &t->options);
+    ggsd_train_options *options = &t->options;
+    *options = defaults;
+    TRY(options_read(options, given));
+    TRY(join_team(options, &t->crew));
+    TRY(check_options(graphs, options));
+    TRY(check_shape(graphs, options));
+    if (options->resume)
+        options->fine_tune = NULL; /* the checkpoint has taken all that it needs of it */
+    if (options->fine_tune) {
+        TRY(check_same_shape(options, options->fine_tune, "the model to fine-tune"));
+        options->preset = options->fine_tune->preset;
+    }
+    return check_preset(graphs, options);
 }
 
 ggsd_status check_same_shape(const ggsd_train_options *asked, const ggsd_model *model,

@@ -15,7 +15,6 @@ typedef struct {
     uint64_t fingerprint; /* of the training and validation graphs */
     ggsd_model *model;
     team crew;
-    uint32_t batch;
     headroom room; /* this rank's, at the start */
     nn_device *device;
     thread_pool *pool;
@@ -47,7 +46,7 @@ void trainer_clear(trainer *t);
 /* train.c */
 
 /* Tells the caller of this rank's progress. */
-bool asked_to_stop(trainer *t, bool encoding);
+bool stopped_while_encoding(const trainer *t);
 
 /* defaults.c: all that is chosen from the data. */
 
@@ -57,6 +56,15 @@ ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs,
 /* The choices that need the spectra. It then builds the model. */
 ggsd_status calibrate_model(ggsd_model *model, const corpus *train);
 learner_recipe choose_recipe(const ggsd_model *model, network_id network);
+
+/* inherit.c */
+
+/* After choose_model, with the parent's preset. Refuses graphs with other attributes. */
+ggsd_status inherit_settings(ggsd_model *model, const ggsd_model *parent,
+                             const ggsd_graph_set *graphs);
+/* Copies the layers that the parent has too. */
+void inherit_weights(const nn_layout *layout, float *weights, const ggsd_model *parent,
+                     network_id network);
 
 /* checkpoint.c */
 

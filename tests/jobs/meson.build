@@ -1,4 +1,4 @@
-foreach name : ['batches', 'memory', 'subgraphs']
+foreach name : ['batches', 'fine_tuning', 'memory', 'ranks', 'roll_back', 'subgraphs']
   program = executable(
     'test_' + name, 'test_@0@.c'.format(name),
     c_args: '-DPRESET=GGSD_PRESET_DEFAULT',
@@ -7,12 +7,12 @@ foreach name : ['batches', 'memory', 'subgraphs']
   test(name, program, timeout: 60)
 endforeach
 
-foreach name : ['limits']
+foreach name : ['kills', 'limits', 'mpi']
   test(
     'jobs-' + name, python,
     args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', files('test_@0@.py'.format(name))],
     env: cli_environment + {'PYTHONPATH': meson.project_source_root() / 'tests/cli'},
-    depends: ggsd_command,
+    depends: [ggsd_command, mpi_command],
     timeout: 90,
   )
 endforeach

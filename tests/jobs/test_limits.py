@@ -4,6 +4,7 @@ import os
 import re
 import resource
 import subprocess
+from pathlib import Path
 
 import h5py
 import networkx as nx
@@ -62,3 +63,15 @@ def test_training_fits_in_what_it_asks_for_and_learns_the_same(nodes, preset):
     if preset == "paper":  # the default's count of spectra depends on the memory
         ggsd(*TRAIN, "roomy.h5", *words)
         assert (weights("tight.h5") == weights("roomy.h5")).all()
+
+
+@pytest.mark.parametrize(("nodes", "preset"), [(5000, "default"), (300, "paper")])
+def test_sampling_fits_in_what_it_asks_for_and_draws_the_same(nodes, preset):
+    write_graphs("data.g6", [nx.cycle_graph(30)])
+    ggsd(*TRAIN, "model.h5", "--preset", preset, "--predictor-depth", 1)
+    words = ["sample", "model.h5", "-n", 2, "--nodes", nodes, "--threads", 2, "--device", "cpu"]
+    words += ["--denoiser-steps", 1, "--predictor-steps", 1, "--unconstrained", "-o"]
+    refused(*words, "new.s6", status=1, saying=f"of {nodes} nodes needs at", **within(20))
+    assert "using 1 of 2 threads" in run_in_what_it_asks_for(*words, "tight.s6").stderr
+    ggsd(*words, "roomy.s6")
+    assert Path("tight.s6").read_bytes() == Path("roomy.s6").read_bytes()

@@ -18,6 +18,7 @@ SCALARS = {
     "char *": ctypes.c_char_p,
     "void *": ctypes.c_void_p,
     "int": ctypes.c_int,
+    "float": ctypes.c_float,
     "double": ctypes.c_double,
     "size_t": ctypes.c_size_t,
     "uint32_t": ctypes.c_uint32,

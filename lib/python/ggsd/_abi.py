@@ -90,6 +90,7 @@ class Progress(Structure):
 
 
 ProgressFn = CFUNCTYPE(integer, POINTER(Progress), pointer)
+AllReduceFn = CFUNCTYPE(integer, POINTER(ctypes.c_float), size, pointer)
 
 
 class TrainOptions(Structure):
@@ -104,7 +105,10 @@ class TrainOptions(Structure):
         ("notice", NoticeFn),
         ("user", pointer),
         *_each(u32, "threads resume k spectrum_end width depth"),
-        *_each(u32, "predictor_width predictor_depth preset"),
+        *_each(u32, "predictor_width predictor_depth preset batch"),
+        ("fine_tune", pointer),
+        ("all_reduce", AllReduceFn),
+        *_each(u32, "rank ranks"),
     )
 
 

@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from . import _abi
 from ._abi import c
 from ._job import Job, progress_bar
 from ._values import FilePath, choice, create, eigenpair_count, filled, seconds_in, wrap
-from .errors import ArgumentError, Cancelled
+from .errors import ArgumentError, Cancelled, FileError
 from .graph import SpectrumEnd
 from .graphs import Graphs, GraphsLike, optional
 from .model import Model
@@ -53,6 +56,22 @@ class _Watcher:
             return True
 
 
+class _Reducer:
+    """The all-reduce callback, which keeps an exception for later too."""
+
+    def __init__(self, all_reduce: Callable[[NDArray[np.float32]], object]) -> None:
+        self.all_reduce = all_reduce
+        self.error: BaseException | None = None
+
+    def __call__(self, values: Any, count: int, _: object) -> bool:
+        try:
+            # The view drops an explicit byte order, which mpi4py refuses.
+            self.all_reduce(np.ctypeslib.as_array(values, (count,)).view(np.float32))
+        except BaseException as error:
+            self.error = error
+        return self.error is not None
+
+
 def _run(job: Job, graphs: Graphs, options: Any) -> Model:
     try:
         handle = job.run(lambda: create(c.model_train, c.model_free, graphs._handle, options))
@@ -77,6 +96,8 @@ def train(
     depth: int | None = None,
     predictor_width: int | None = None,
     predictor_depth: int | None = None,
+    batch: int | None = None,
+    fine_tune: Model | None = None,
     checkpoint: FilePath | None = None,
     checkpoint_every: str | float | None = None,
     resume: bool = False,
@@ -84,16 +105,23 @@ def train(
     threads: int | None = None,
     progress: bool | None = None,
     callback: Callable[[Progress], object] | None = None,
+    all_reduce: Callable[[NDArray[np.float32]], object] | None = None,
+    rank: int = 0,
+    ranks: int = 1,
 ) -> Model:
     """Learns for a `time`, such as "5m" or 300, or for `steps`. The default is 10 minutes.
 
     The progress bar shows by default on a terminal or in a notebook. `callback` is called often, on
     the training thread. If it returns True, the result is the best model so far, and if it raises
     an exception, so does this. Ctrl-C raises Interrupted, which holds that model.
+    `all_reduce` sums an array over the ranks in place, like `comm.Allreduce(MPI.IN_PLACE, array)`.
     The other options are the fields of ggsd_train_options.
     """
     if steps is not None and steps < 1:  # to C, 0 would mean 10 minutes
         raise ArgumentError(f"steps must be positive, not {steps}")
+    if not isinstance(fine_tune, Model | None):
+        raise TypeError(f"fine_tune must be a Model, as ggsd.load gives, not {fine_tune!r}")
+    reducer = _Reducer(all_reduce) if all_reduce else None
     job, examples = Job(), Graphs(graphs)
     options = filled(
         _abi.TrainOptions,
@@ -115,9 +143,14 @@ def train(
         predictor_width=predictor_width,
         predictor_depth=predictor_depth,
         preset=choice("preset", preset, _abi.PRESETS),
+        batch=batch,
+        fine_tune=fine_tune._handle if fine_tune else None,
+        all_reduce=_abi.AllReduceFn(reducer) if reducer else None,
+        rank=rank,
+        ranks=ranks,
     )
     layout = "training {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
-    with progress_bar(progress, total=1, bar_format=layout, smoothing=0) as bar:
+    with progress_bar(False if rank else progress, total=1, bar_format=layout, smoothing=0) as bar:
         watcher = _Watcher(job, bar, callback)
         options.progress = _abi.ProgressFn(watcher)
         try:
@@ -125,6 +158,10 @@ def train(
         except Cancelled:
             if watcher.error is None:
                 raise
+        except FileError:
+            if reducer and reducer.error:
+                raise reducer.error from None
+            raise
         if watcher.error is not None:
             raise watcher.error
     return model

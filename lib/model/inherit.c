@@ -1,0 +1,92 @@
+/* Fine-tuning: a new model that starts from another's networks. What the data decides, such as
+ * rules, sizes and scales, is chosen afresh. */
+#include "core/memory.h"
+#include "model/trainer.h"
+
+#include <string.h>
+
+/* Labels must keep their codes, and features their columns. */
+static ggsd_status check_names(const codebook *found, const codebook *known, name_kind kind) {
+    const dictionary *words = &found->names[kind];
+    for (size_t i = 0; i < words->count; i++)
+        if (codebook_find(known, kind, words->names[i], &(uint32_t){0}) != GGSD_OK)
+            return FAIL(GGSD_ERROR_ARGUMENT, "these graphs can't be fine-tuned on: %s",
+                        ggsd_last_error());
+    const size_t count = known->names[kind].count;
+    if (kind != PROPERTIES && words->count < (kind == FEATURES ? count : MIN(count, 1)))
+        return FAIL(GGSD_ERROR_ARGUMENT,
+                    "these graphs can't be fine-tuned on: they lack %s that the model has",
+                    name_kinds[kind]);
+    return GGSD_OK;
+}
+
+static ggsd_status inherit_names(codebook *book, const codebook *found, const codebook *known,
+                                 name_kind kind) {
+    const dictionary *words = &known->names[kind];
+    const bool scaled = kind == FEATURES || kind == PROPERTIES;
+    TRY(check_names(found, known, kind));
+    if (scaled && !(book->scales[kind] = NEW(scale, words->count)))
+        return FAIL_MEMORY();
+    for (size_t i = 0; i < words->count; i++) {
+        const char *name = words->names[i];
+        const uint32_t code = dictionary_find(&found->names[kind], name, strlen(name));
+        TRY(dictionary_add(&book->names[kind], name, strlen(name), &(uint32_t){0}));
+        if (scaled)
+            book->scales[kind][i] =
+                code == DICTIONARY_ABSENT ? known->scales[kind][i] : found->scales[kind][code];
+    }
+    return GGSD_OK;
+}
+
+static ggsd_status inherit_codebook(ggsd_model *model, const ggsd_model *parent,
+                                    const ggsd_graph_set *graphs) {
+    codebook found = model->codebook;
+    model->codebook = (codebook){0};
+    ggsd_status status = GGSD_OK;
+    for (name_kind kind = 0; kind < NAME_KINDS && status == GGSD_OK; kind++)
+        status = inherit_names(&model->codebook, &found, &parent->codebook, kind);
+    codebook_clear(&found);
+    TRY(status);
+    free(model->profiles.rows);
+    model->profiles = (profile_table){0};
+    return profiles_gather(&model->profiles, &model->codebook, graphs);
+}
+
+/* The networks are told a size by its place in this range, so the range changes no more than it
+ * must. */
+static ggsd_status widen_sizes(ggsd_model *model, size_range own) {
+    size_range *sizes = &model->denoiser.sizes;
+    *sizes = (size_range){MIN(sizes->smallest, own.smallest), MAX(sizes->largest, own.largest)};
+    uint64_t *counts = NEW(uint64_t, (size_t)sizes->largest + 1);
+    if (!counts)
+        return FAIL_MEMORY();
+    memcpy(counts, model->size_counts, ((size_t)own.largest + 1) * sizeof *counts);
+    free(model->size_counts);
+    model->size_counts = counts;
+    return GGSD_OK;
+}
+
+ggsd_status inherit_settings(ggsd_model *model, const ggsd_model *parent,
+                             const ggsd_graph_set *graphs) {
+    const size_range sizes = model->denoiser.sizes;
+    const float edges_per_node = model->predictor.edges_per_node;
+    TRY(inherit_codebook(model, parent, graphs));
+    model->spectrum_end = parent->spectrum_end;
+    model->denoiser = parent->denoiser;
+    model->predictor = parent->predictor;
+    model->predictor.edges_per_node = edges_per_node;
+    TRY(widen_sizes(model, sizes));
+    model_link_configs(model);
+    return GGSD_OK;
+}
+
+void inherit_weights(const nn_layout *layout, float *weights, const ggsd_model *parent,
+                     network_id network) {
+    const nn_layout *old = model_layout(parent, network);
+    for (const nn_layer *to = layout->layers; to < layout->layers + layout->layer_count; to++)
+        for (const nn_layer *from = old->layers; from < old->layers + old->layer_count; from++)
+            if (strcmp(to->name, from->name) == 0 && to->inputs == from->inputs &&
+                to->outputs == from->outputs)
+                copy_floats(weights + to->offset, parent->networks[network].weights + from->offset,
+                            (size_t)(to->inputs + 1) * nn_stride(to->outputs));
+}
