@@ -11,7 +11,9 @@ static int size_columns(const denoiser_config *config) { return config->paper ? 
 denoiser_setting denoiser_setting_new(nn_program *p, const denoiser_config *config) {
     denoiser_setting setting;
     setting.time = nn_input(p, NN_GRAPHS, config->paper ? 3 : 2 * WAVES);
-    setting.size = nn_input(p, NN_GRAPHS, size_columns(config) + config->attributes.condition);
+    setting.size =
+        nn_input(p, NN_GRAPHS,
+                 size_columns(config) + config->attributes.condition + config->attributes.texture);
     setting.to_clean = nn_input(p, NN_GRAPHS, 2);
     setting.places = config->paper ? nn_input(p, NN_TOKENS, (int)config->k) : NN_NONE;
     setting.tilt = config->tilted ? nn_input(p, NN_GRAPHS, 2) : NN_NONE;
@@ -23,6 +25,8 @@ ggsd_status denoiser_add(const denoiser_config *config, denoiser_setting setting
     TRY(nn_runner_add(runner, of.nodes, key, (nn_pair_list){0}));
     float *size = nn_runner_rows(runner, setting.size);
     copy_floats(size + size_columns(config), of.condition, (size_t)config->attributes.condition);
+    copy_floats(size + size_columns(config) + config->attributes.condition, of.texture.columns,
+                (size_t)config->attributes.texture);
     if (!config->paper) {
         encode_size(config->sizes, of.nodes, size);
         return GGSD_OK;

@@ -7,11 +7,13 @@
 #include "nn/runner.h"
 
 typedef struct {
-    bool paper;  /* the published network and schedule, in place of the default ones */
-    bool tilted; /* see diffusion/tilt.h */
+    bool paper;     /* the published network and schedule, in place of the default ones */
+    bool tilted;    /* see diffusion/tilt.h */
+    bool remembers; /* its steps have momentum */
     uint32_t k, width, layers, heads;
     uint32_t block; /* the most nodes that attend to one another */
     size_range sizes;
+    float edges_per_node; /* in the training graphs */
     attribute_shape attributes;
     /* Eigenvalues are diffused as (log(value + EIGENVALUE_FLOOR) - mean) / spread. */
     float mean[SPECTRUM_MAX_K], spread[SPECTRUM_MAX_K];
@@ -30,7 +32,7 @@ typedef struct {
 /* The inputs that tell the denoiser where it is. */
 typedef struct {
     nn_id time, to_clean;
-    nn_id size;   /* and then the condition */
+    nn_id size;   /* and then the condition and the texture */
     nn_id tilt;   /* if tilted: [G, 2], 1 and the tilt */
     nn_id places; /* paper preset: [T, k], which eigenvalue a token stands for */
 } denoiser_setting;

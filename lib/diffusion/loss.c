@@ -59,7 +59,10 @@ static ggsd_status add_example(const objective *self, nn_runner *runner, const e
     const denoiser_loss *loss = (const denoiser_loss *)self;
     const denoiser_config *config = loss->config;
     const int nodes = e->spectrum.nodes, k = (int)config->k;
-    TRY(denoiser_add(config, loss->setting, e->spectrum, e->key, runner));
+    spectrum told = e->spectrum;
+    if (config->attributes.texture)
+        told.texture = texture_to_learn(e->graph, config->edges_per_node, e->key);
+    TRY(denoiser_add(config, loss->setting, told, e->key, runner));
 
     random_stream random = random_start(e->key, RANDOM_TRAINING, 0);
     const lesson at = config->paper ? paper_lesson(&random, nodes) : default_lesson(&random);

@@ -8,11 +8,18 @@
 enum { START, IMPOSE, STEP };
 
 /* About the variance of a velocity around the denoiser's prediction of it. A step that treats the
- * prediction as exact loses that much, and its graphs come out too regular. */
+ * prediction as exact, and has no momentum, loses that much, and its graphs come out too regular.
+ */
 #define VELOCITY_VARIANCE 0.8F
 
-static reversed_part part_new(nn_program *p, nn_id state, nn_domain domain, int k) {
+static reversed_part part_new(nn_program *p, const denoiser_config *config, nn_id state,
+                              nn_domain domain) {
+    const int k = (int)config->k;
     reversed_part part = {.state = state};
+    if (config->remembers) {
+        part.to_guess = nn_input(p, NN_GRAPHS, 2);
+        part.recall = nn_input(p, NN_GRAPHS, 2);
+    }
     part.advance = nn_input(p, NN_GRAPHS, 2);
     part.refresh = nn_input(p, NN_GRAPHS, 2);
     part.given = nn_input(p, domain, k);
@@ -26,8 +33,18 @@ static void impose(nn_program *p, reversed_part part, nn_id noise) {
     nn_assign(p, part.state, nn_impose(p, part.state, noisy, part.mask));
 }
 
+/* The state after a step, before its new noise. */
+static nn_id advance(nn_program *p, reversed_part part, nn_id state, nn_id velocity) {
+    const nn_id advanced = nn_blend(p, state, velocity, part.advance);
+    if (!part.recall)
+        return advanced;
+    const nn_id earlier = nn_input(p, p->values[state].domain, nn_cols(p, state));
+    const nn_id carried = nn_blend(p, advanced, earlier, part.recall);
+    nn_assign(p, earlier, nn_blend(p, state, velocity, part.to_guess));
+    return carried;
+}
+
 ggsd_status reverse_process_init(reverse_process *process, const denoiser_config *config) {
-    const int k = (int)config->k;
     *process = (reverse_process){.config = config};
     nn_program *p = &process->program;
     nn_program_init(p, false);
@@ -38,8 +55,8 @@ ggsd_status reverse_process_init(reverse_process *process, const denoiser_config
         process->cooling = nn_input(p, NN_GRAPHS, 2);
         x.values = nn_blend(p, x.values, x.values, process->cooling);
     }
-    process->vectors = part_new(p, x.vectors, NN_NODES, k);
-    process->values = part_new(p, x.values, NN_GRAPHS, k);
+    process->vectors = part_new(p, config, x.vectors, NN_NODES);
+    process->values = part_new(p, config, x.values, NN_GRAPHS);
     process->traits = x.traits;
 
     nn_next_stage(p);
@@ -49,13 +66,13 @@ ggsd_status reverse_process_init(reverse_process *process, const denoiser_config
 
     nn_next_stage(p);
     const spectrum_tensors predicted = denoise(p, config, process->setting, x);
-    const nn_id vectors = nn_blend(p, x.vectors, predicted.vectors, process->vectors.advance);
+    const nn_id vectors = advance(p, process->vectors, x.vectors, predicted.vectors);
     const spectrum_tensors fresh = spectrum_noise(p, process->round, config);
-    const nn_id values = nn_blend(p, x.values, predicted.values, process->values.advance);
+    const nn_id values = advance(p, process->values, x.values, predicted.values);
     nn_assign(p, x.vectors, nn_blend(p, vectors, fresh.vectors, process->vectors.refresh));
     nn_assign(p, x.values, nn_blend(p, values, fresh.values, process->values.refresh));
     if (x.traits) {
-        const nn_id traits = nn_blend(p, x.traits, predicted.traits, process->vectors.advance);
+        const nn_id traits = advance(p, process->vectors, x.traits, predicted.traits);
         nn_assign(p, x.traits, nn_blend(p, traits, fresh.traits, process->vectors.refresh));
     }
     return nn_program_finish(p);
@@ -135,6 +152,7 @@ static ggsd_status impose_given(const drawing *job, nn_runner *runner, float t, 
 /* How a step changes one part: the weights of its state and the prediction, and of new noise. */
 typedef struct {
     float advance[2], fresh;
+    float to_guess[2], recall; /* the latter weighs the last step's guess */
 } part_move;
 
 typedef struct {
@@ -142,35 +160,43 @@ typedef struct {
     part_move vectors, values;
 } step_plan;
 
-/* A DDIM step from t to `after`, as weights of the state and its velocity. It keeps `kept` of the
- * noise that the velocity implies. */
-static void weigh_step(float t, float after, float kept, float *weights) {
+/* A DDIM step from t to `after`, which keeps `kept` of the noise that the velocity implies. */
+static part_move weigh_step(float t, float after, float kept, float momentum) {
     const float cosine = cosf(angle_at(t)), sine = sinf(angle_at(t));
     const float clean = cosf(angle_at(after)), noise = sinf(angle_at(after)) * sqrtf(kept);
-    weights[0] = clean * cosine + noise * sine;
-    weights[1] = noise * cosine - clean * sine;
+    const float pace = noise * cosine - clean * sine, push = -momentum * pace / sine;
+    return (part_move){
+        .advance = {clean * cosine + noise * sine + push * cosine, pace - push * sine},
+        .to_guess = {cosine, -sine},
+        .recall = -push};
 }
 
 static step_plan default_step(const drawing *job, float t, float after) {
     const float churn = job->schedule.churn;
-    step_plan plan = {.t = t, .values_t = job->orders->values ? SETTLED_TIME : values_time(t)};
-    weigh_step(t, after, 1.0F - churn, plan.vectors.advance);
-    weigh_step(values_time(t), values_time(after), 1.0F, plan.values.advance);
+    const float momentum = t < 1 && after > 0 ? job->schedule.momentum : 0.0F;
+    step_plan plan = {t, job->orders->values ? SETTLED_TIME : values_time(t),
+                      weigh_step(t, after, 1.0F - churn, momentum),
+                      weigh_step(values_time(t), values_time(after), 1.0F, momentum)};
     const float replaced = sinf(angle_at(after)) * sinf(angle_at(after)) * churn;
-    const float pace = plan.vectors.advance[1],
-                lost = after > 0 ? VELOCITY_VARIANCE * pace * pace : 0.0F;
+    const float pace = plan.vectors.advance[1];
+    const float lost =
+        after > 0 && !job->schedule.momentum ? VELOCITY_VARIANCE * pace * pace : 0.0F;
     plan.vectors.fresh = sqrtf(replaced + lost);
     return plan;
 }
 
 static step_plan paper_step(const drawing *job, float t, float after) {
     const linear_move move = linear_step_back(t, after, job->schedule.ancestral);
-    const part_move both = {{move.state, move.predicted}, move.fresh};
+    const part_move both = {.advance = {move.state, move.predicted}, .fresh = move.fresh};
     return (step_plan){linear_nearest_time(t), linear_nearest_time(t), both, both};
 }
 
 static ggsd_status fill_move(nn_runner *runner, reversed_part part, part_move move) {
     TRY(nn_runner_fill(runner, part.advance, move.advance));
+    if (part.recall) {
+        TRY(nn_runner_fill(runner, part.to_guess, move.to_guess));
+        TRY(nn_runner_fill(runner, part.recall, (float[]){1.0F, move.recall}));
+    }
     return nn_runner_fill(runner, part.refresh, (float[]){1.0F, move.fresh});
 }
 

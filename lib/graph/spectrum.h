@@ -2,7 +2,7 @@
 #ifndef GGSD_GRAPH_SPECTRUM_H
 #define GGSD_GRAPH_SPECTRUM_H
 
-#include <stddef.h>
+#include "graph/texture.h"
 
 enum { SPECTRUM_MAX_K = 256 };
 
@@ -14,6 +14,7 @@ typedef struct {
     /* What goes with it in a model of attributed graphs; see attribute_shape. */
     float *traits;    /* [nodes, traits] */
     float *condition; /* [condition] */
+    texture texture;
 } spectrum;
 
 /* How many of the k exist. */

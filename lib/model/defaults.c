@@ -38,6 +38,16 @@ static void apply_paper_preset(ggsd_model *model) {
     model->candidates = 4;
 }
 
+/* More eigenvectors keep a large graph's distant parts apart. No single mistake spoils one, so
+ * fewer steps do. */
+static void apply_large_defaults(ggsd_model *model) {
+    model->denoiser.k = 8;
+    model->denoiser.block = 128;
+    model->reverse =
+        (reverse_schedule){.steps = 16, .churn = 0.5F, .momentum = 0.5F, .temperature = 1.0F};
+    model->decode.steps = 8;
+}
+
 ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs,
                          const ggsd_train_options *options) {
     size_range sizes = {GGSD_MAX_SPECTRAL_NODES, 1};
@@ -53,10 +63,11 @@ ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs,
     model->graphs = graphs->count;
     TRY(codebook_learn(&model->codebook, graphs, options->validation));
     TRY(profiles_gather(&model->profiles, &model->codebook, graphs));
-    model->denoiser =
-        (denoiser_config){.k = 4, .width = 64, .layers = 6, .heads = 4, .sizes = sizes};
+    model->denoiser = (denoiser_config){
+        .k = 4, .width = 64, .layers = 6, .heads = 4, .block = LARGE_GRAPH, .sizes = sizes};
     model->predictor = (predictor_config){
         .width = 32,
+        .search_blur = 1,
         .node_width = 32,
         .layers = 5,
         .edges_per_node = fmaxf((float)model->edges / (float)MAX(model->nodes, 1), 0.25F)};
@@ -64,6 +75,8 @@ ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs,
     model->decode = (decode_schedule){.steps = 32, .churn = 0.5F};
     if (options->preset == GGSD_PRESET_PAPER)
         apply_paper_preset(model);
+    else if (has_large_graphs(sizes))
+        apply_large_defaults(model);
     /* A node's state has to hold its traits, and as much again. */
     const uint32_t roomy = 64 * (((uint32_t)codebook_shape(&model->codebook).traits + 31) / 32);
     model->denoiser.width = MIN(MAX(model->denoiser.width, roomy), MODEL_MOST_WIDTH);
@@ -81,6 +94,9 @@ ggsd_status calibrate_model(ggsd_model *model, const corpus *train) {
     if (model->predictor.paper)
         return model_build(model);
 
+    if (has_large_graphs(model->denoiser.sizes))
+        textures_gather(&model->textures, train->graphs, train->count,
+                        model->predictor.edges_per_node);
     enum { MOST_EXAMPLES = 256, ENOUGH_NODES = 8192 };
     example examples[MOST_EXAMPLES];
     size_t count = 0;

@@ -16,6 +16,10 @@ enum { MOST_DEFAULT_STEPS = 2000 };
 /* The fields that older files of this format version lack, each with the value that keeps such a
  * model as it was. */
 static const field_default LATER_FIELDS[] = {
+    {"textures", 0},
+    {"denoiser/block", LARGE_GRAPH},
+    {"denoiser/momentum", 0},
+    {"predictor/search_blur", 1},
     {NULL, 0},
 };
 
@@ -101,6 +105,8 @@ static ggsd_status check_configs(archive a, const ggsd_model *model) {
     const denoiser_config *denoiser = &model->denoiser;
     if (denoiser->width % NN_ALIGN || denoiser->width % denoiser->heads)
         return archive_refuse(a, "denoiser/", "width", "is not a multiple of 16 and of its heads");
+    if (denoiser->block % NN_ALIGN)
+        return archive_refuse(a, "denoiser/", "block", "is not a multiple of 16");
     if (model->predictor.width % (2 * NN_ALIGN))
         return archive_refuse(a, "predictor/", "width", "is not a multiple of 32");
     if (model->predictor.node_width % NN_ALIGN)
@@ -178,9 +184,17 @@ static ggsd_status archive_standardisation(archive a, denoiser_config *config) {
     return GGSD_OK;
 }
 
+static ggsd_status archive_textures(archive a, texture_table *table) {
+    const store_shape shape = {2, {table->count, sizeof(texture_row) / sizeof(float)}};
+    return table->count
+               ? archive_floats(a, "", "texture_rows", shape, (float *)table->rows, shape.size[1])
+               : GGSD_OK;
+}
+
 ggsd_status archive_model(archive a, ggsd_model *model) {
     TRY(archive_settings(a, model));
     TRY(archive_sizes(a, model));
+    TRY(archive_textures(a, &model->textures));
     TRY(archive_standardisation(a, &model->denoiser));
     if (a.reading)
         TRY(build_if_in_file(a, model));

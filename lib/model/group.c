@@ -42,8 +42,9 @@ void lane_clear(sampler_lane *lane) {
     free(lane->node_labels);
 }
 
-static spectrum carve(float **next, size_t nodes, const denoiser_config *config) {
+static spectrum carve(float **next, size_t nodes, texture grain, const denoiser_config *config) {
     spectrum carved = spectrum_carve(next, nodes, config->k);
+    carved.texture = grain;
     carved.traits = *next;
     carved.condition = carved.traits + (size_t)carved.nodes * config->attributes.traits;
     *next = carved.condition + config->attributes.condition;
@@ -61,6 +62,7 @@ static ggsd_status plan_group(const ggsd_sampler *sampler, sampler_lane *lane, u
         lane->graphs[g] = plan.second;
         lane->graphs[g].result = &lane->drafts[g];
         lane->classes[g] = plan.class_code;
+        lane->graphs[g].spectrum.texture = plan.texture;
         numbers += spectrum_floats(nodes, config->k) + nodes * config->attributes.traits +
                    config->attributes.condition;
         TRY(RESERVE(lane->node_labels, lane->label_capacity, nodes));
@@ -69,9 +71,10 @@ static ggsd_status plan_group(const ggsd_sampler *sampler, sampler_lane *lane, u
     memset(lane->numbers, 0, 2 * numbers * sizeof(float));
     float *next = lane->numbers;
     for (size_t g = 0; g < count; g++) {
-        lane->rivals[g].result = carve(&next, lane->graphs[g].nodes, config);
+        const texture grain = lane->graphs[g].spectrum.texture;
+        lane->rivals[g].result = carve(&next, lane->graphs[g].nodes, grain, config);
         lane->graphs[g].spectrum = lane->spectra[g].result =
-            carve(&next, lane->graphs[g].nodes, config);
+            carve(&next, lane->graphs[g].nodes, grain, config);
         request_condition(&sampler->request, lane->classes[g], lane->spectra[g].result.condition);
         lane->rivals[g].result.condition = lane->spectra[g].result.condition;
     }

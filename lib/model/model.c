@@ -47,6 +47,9 @@ static const stored_field common[] = {
 };
 
 static const stored_field default_only[] = {
+    FIELD("textures", U32, textures.count, 0, MOST_TEXTURES),
+    FIELD("denoiser/block", U32, denoiser.block, 2 * NN_ALIGN, 1024),
+    FIELD("denoiser/momentum", F32, reverse.momentum, 0, 1),
     FIELD("denoiser/churn", F32, reverse.churn, 0, 1),
     FIELD("denoiser/tilt", F32, reverse.tilt, -16, 1),
     FIELD("denoiser/temperature", F32, reverse.temperature, 0, 2),
@@ -56,6 +59,7 @@ static const stored_field default_only[] = {
     FIELD("predictor/sampling_steps", U32, decode.steps, 1, MODEL_MOST_STEPS),
     FIELD("predictor/churn", F32, decode.churn, 0, 1),
     FIELD("predictor/blur", F32, predictor.blur, 0.01, 4),
+    FIELD("predictor/search_blur", F32, predictor.search_blur, 0, 1),
 };
 
 static const stored_field paper_only[] = {
@@ -94,10 +98,13 @@ const nn_layout *model_layout(const ggsd_model *model, network_id network) {
 void model_link_configs(ggsd_model *model) {
     model->denoiser.tilted = model->reverse.tilt != 0;
     model->denoiser.paper = model->predictor.paper = model->preset == GGSD_PRESET_PAPER;
-    model->denoiser.block = has_large_graphs(model->denoiser.sizes) ? 64 : LARGE_GRAPH;
+    model->denoiser.remembers = model->reverse.momentum != 0;
+    model->denoiser.edges_per_node = model->predictor.edges_per_node;
     model->predictor.k = model->denoiser.k;
     model->predictor.sizes = model->denoiser.sizes;
-    model->denoiser.attributes = model->predictor.attributes = codebook_shape(&model->codebook);
+    model->denoiser.attributes = codebook_shape(&model->codebook);
+    model->denoiser.attributes.texture = model->textures.count ? TEXTURE_COLUMNS : 0;
+    model->predictor.attributes = model->denoiser.attributes;
 }
 
 ggsd_status model_build(ggsd_model *model) {

@@ -5,6 +5,7 @@
 #include "diffusion/reverse.h"
 #include "io/store.h"
 #include "model/profiles.h"
+#include "model/textures.h"
 #include "predictor/decode.h"
 
 enum { MODEL_FORMAT_VERSION = 1, MODEL_MOST_STEPS = 100000 };
@@ -38,6 +39,7 @@ struct ggsd_model {
     uint32_t rules;                /* that all of them keep; see predictor/rules.h */
     codebook codebook;
     profile_table profiles;
+    texture_table textures;
     uint64_t seed;
     double seconds;
     float edge_recall; /* the share of the training edges that are candidate pairs */

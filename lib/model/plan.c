@@ -26,6 +26,9 @@ sample_plan request_plan(const sample_request *request, uint64_t index, uint32_t
     else
         plan.second.nodes = profile ? (size_t)profile[PROFILE_NODES] : draw_size(request, &random);
     plan.class_code = profile ? (uint32_t)profile[PROFILE_CLASS] : 0;
+    /* Whatever else steers a sample might contradict a texture. */
+    if (!request->donor_count && !request->listed_values && !request->kept && !profile)
+        plan.texture = textures_draw(&request->model->textures, plan.second.nodes, &random);
     if (request->listed_values)
         plan.first.values = request->values;
     if (request->donor_values)

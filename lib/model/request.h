@@ -32,6 +32,7 @@ void request_clear(sample_request *request);
 /* What is settled of a sample before it is drawn. */
 typedef struct {
     uint32_t class_code;
+    texture texture;
     spectrum_order first;
     graph_order second;
 } sample_plan;

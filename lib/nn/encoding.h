@@ -40,6 +40,7 @@ typedef struct {
     int traits;    /* of a node: its label and features */
     int condition; /* of the graph: its class and properties */
     int edge_labels;
+    int texture; /* of the graph, if the networks are told it */
 } attribute_shape;
 
 /* The columns of a row of edges; see nn/ops.h. */

@@ -7,6 +7,9 @@
 
 #define PRIOR_WEIGHT 0.1F
 #define NEAR_NEIGHBOURS 20
+#define FEWEST_NEIGHBOURS 16
+/* What a quarter more of them must add to the recall. */
+#define WORTHWHILE_RECALL 0.005F
 #define WANTED_RECALL 0.999
 /* Near neighbours hold about 99.9% of the edges in an even layout, and far fewer in clumps. */
 #define EVEN_RECALL 0.99
@@ -32,12 +35,34 @@ static ggsd_status measure_recall(const predictor_config *config, const example 
     return GGSD_OK;
 }
 
+/* The denoiser's errors are larger against the spacing of many nodes, so the blur stays high. Time
+ * goes with the pairs, so neighbours are added only while each finds a good share of the edges. */
+static ggsd_status calibrate_for_large(predictor_config *config, const example *examples,
+                                       size_t count, float *recall) {
+    size_t pairs = 0;
+    config->blur = 0.8F;
+    config->search_blur = 0.4F;
+    config->neighbours = FEWEST_NEIGHBOURS;
+    TRY(measure_recall(config, examples, count, recall, &pairs));
+    for (predictor_config more = *config;; *config = more) {
+        float found = 0;
+        more.neighbours += more.neighbours / 4;
+        TRY(measure_recall(&more, examples, count, &found, &pairs));
+        if (found < *recall + WORTHWHILE_RECALL)
+            return GGSD_OK;
+        *recall = found;
+    }
+}
+
 /* More blur hides more of the denoiser's errors, so this takes as much as a few neighbours can
  * bear. If they can't bear the least, it adds neighbours until that is enough or no longer adds
  * pairs. Generated node attributes can contradict the layout, and a predictor that sees the layout
  * too well follows it and ignores them, so with those it tries more blur first. */
 ggsd_status predictor_calibrate(predictor_config *config, const example *examples, size_t count,
                                 float *recall, bool *clumped) {
+    *clumped = false;
+    if (has_large_graphs(config->sizes))
+        return calibrate_for_large(config, examples, count, recall);
     static const float blurs[] = {2.0F, 1.26F, 0.8F, 0.57F, 0.4F};
     const size_t first = config->attributes.traits ? 0 : 2;
     size_t pairs = 0;
@@ -62,12 +87,17 @@ ggsd_status predictor_calibrate(predictor_config *config, const example *example
 static ggsd_status add_example(const objective *self, nn_runner *runner, const example *e) {
     const predictor_loss *loss = (const predictor_loss *)self;
     random_stream random = random_start(e->key, RANDOM_TRAINING, 0);
-    const float blur = loss->config->blur * (float)(0.625 + 0.625 * random_uniform(&random));
+    const double draw = random_uniform(&random);
+    const float blur =
+        loss->config->blur *
+        (float)(loss->config->search_blur < 1 ? exp(draw - 0.5) : 0.625 + 0.625 * draw);
     /* Validity is decided among the last few mistakes, so most examples have few. */
     const float t = (float)pow(random_uniform(&random), 2.5);
+    scene_source source = {e->spectrum, blur, e->key, NULL};
+    if (loss->config->attributes.texture)
+        source.spectrum.texture = texture_to_learn(e->graph, loss->config->edges_per_node, e->key);
     nn_pair_list pairs;
-    TRY(scene_add(loss->config, loss->scene, (scene_source){e->spectrum, blur, e->key, NULL},
-                  runner, &pairs));
+    TRY(scene_add(loss->config, loss->scene, source, runner, &pairs));
     scene_mark_edges(pairs, e->graph, e->edge_labels, edge_columns(loss->config->attributes),
                      nn_runner_rows(runner, loss->edges));
 

@@ -10,8 +10,11 @@ typedef struct {
     uint32_t k, width, node_width, layers;
     size_range sizes;
     attribute_shape attributes;
-    uint32_t neighbours;  /* a node's nearest this many are candidates for its edges */
-    float blur;           /* the noise added to a spectrum, in lengths of a typical edge */
+    uint32_t neighbours; /* a node's nearest this many are candidates for its edges */
+    float blur;          /* the noise added to a spectrum, in lengths of a typical edge */
+    /* The share of that noise in the layout in which candidates are sought. Below 1 the network
+     * isn't told how much blur an example has, so it can't go by how crisp a layout is. */
+    float search_blur;
     float edges_per_node; /* in the training graphs */
 } predictor_config;
 

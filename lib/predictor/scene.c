@@ -29,7 +29,7 @@ size_t scene_bytes(const predictor_config *config, scene_source source) {
     const int nodes = source.spectrum.nodes;
     return most_listed(config, source) * (2 * sizeof(nn_link) + 1) +
            point_tree_bytes(nodes, (int)config->k) +
-           (size_t)nodes * (config->k + 3) * sizeof(float);
+           (size_t)nodes * (2 * config->k + 3) * sizeof(float);
 }
 
 /* An eigenvector's squared differences along all edges add up to nodes times its eigenvalue. That
@@ -44,10 +44,16 @@ float scene_unit(const predictor_config *config, spectrum source) {
     return fminf(fmaxf(sqrtf(mean / config->edges_per_node), shortest), LONGEST_UNIT);
 }
 
-static void measure_crowding(const scene *s, const uint64_t *found, int count, float *crowding) {
+static void measure_crowding(const scene *s, int node, const uint64_t *found, int count) {
+    const float *own = s->places + (size_t)node * s->k;
+    float *crowding = s->crowding + 2 * (size_t)node;
     float close = 1e-3F, wide = 1e-3F;
     for (int i = 0; i < count; i++) {
-        const float square = found_square(found[i]) / (float)s->k;
+        const float *other = s->places + (size_t)found_point(found[i]) * s->k;
+        float square = 0;
+        for (int c = 0; c < s->k; c++)
+            square += (other[c] - own[c]) * (other[c] - own[c]);
+        square /= (float)s->k;
         close += 1.0F / ((square + 0.1F) * (square + 0.1F));
         wide += 1.0F / ((square + 1.0F) * (square + 1.0F));
     }
@@ -68,7 +74,7 @@ static size_t list_pairs(const scene *s, const point_tree *tree, int neighbours,
         uint64_t *found = point_tree_nearest(tree, position, neighbours);
         if (neighbours > NEAR)
             select_rank(found, neighbours, NEAR);
-        measure_crowding(s, found, MIN(neighbours, NEAR), s->crowding + 2 * node);
+        measure_crowding(s, node, found, MIN(neighbours, NEAR));
         for (int i = 0; i < neighbours; i++)
             listed[count++] = listing_of(node, found_point(found[i]), i < NEAR);
     }
@@ -116,19 +122,23 @@ scene scene_build(const predictor_config *config, scene_source source, void *mem
     scene s = {.nodes = n,
                .k = k,
                .unit = scene_unit(config, source.spectrum),
-               .blur_feature = 2.0F * (source.blur / config->blur - 1.0F),
+               .blur_feature =
+                   config->search_blur < 1 ? 0 : 2.0F * (source.blur / config->blur - 1.0F),
                .places = (float *)(tree_memory + point_tree_bytes(n, k))};
     s.crowding = s.places + (size_t)n * k;
-    uint32_t *counts = (uint32_t *)(s.crowding + 2 * (size_t)n);
+    float *sought = s.crowding + 2 * (size_t)n;
+    uint32_t *counts = (uint32_t *)(sought + (size_t)n * k);
 
     random_stream random = random_start(source.key, RANDOM_CANDIDATES, 0);
     for (int c = 0; c < k; c++)
-        for (size_t at = (size_t)c; at < (size_t)n * k; at += (size_t)k)
-            s.places[at] = c < n - 1 ? source.spectrum.vectors[at] / s.unit +
-                                           source.blur * random_normal(&random)
-                                     : 0.0F;
+        for (size_t at = (size_t)c; at < (size_t)n * k; at += (size_t)k) {
+            const float place = c < n - 1 ? source.spectrum.vectors[at] / s.unit : 0.0F;
+            const float noise = c < n - 1 ? source.blur * random_normal(&random) : 0.0F;
+            s.places[at] = place + noise;
+            sought[at] = place + config->search_blur * noise;
+        }
 
-    const point_tree tree = point_tree_build(s.places, n, k, tree_memory);
+    const point_tree tree = point_tree_build(sought, n, k, tree_memory);
     const size_t count = list_pairs(&s, &tree, neighbours_of(config, n), source.kept, listed);
     sort_and_turn(listed, turned, count, n, counts);
     sort_and_turn(turned, listed, count, n, counts);
@@ -200,6 +210,8 @@ ggsd_status scene_add(const predictor_config *config, scene_inputs inputs, scene
     row[SIZE_FEATURES] = s.blur_feature;
     copy_floats(row + GRAPH_FEATURES, source.spectrum.condition,
                 (size_t)config->attributes.condition);
+    copy_floats(row + GRAPH_FEATURES + config->attributes.condition,
+                source.spectrum.texture.columns, (size_t)config->attributes.texture);
     return GGSD_OK;
 }
 

@@ -28,7 +28,7 @@ static int rank_of(const scene *s, int a, int b) {
 
 static void check_scene(int nodes, uint32_t k, uint32_t neighbours, float blur) {
     const predictor_config config = {
-        .k = k, .neighbours = neighbours, .blur = 1, .edges_per_node = 2};
+        .k = k, .neighbours = neighbours, .blur = 1, .search_blur = 1, .edges_per_node = 2};
     float *numbers = NEW(float, spectrum_floats((size_t)nodes, k)), *next = numbers;
     assert_non_null(numbers);
     const scene_source source = {spectrum_carve(&next, (size_t)nodes, k), blur, 1, NULL};

@@ -1,0 +1,23 @@
+/* What sets one large graph's local structure apart from another's. Left to themselves, the
+ * networks would settle it in each region alone, and every sample would come out near the average.
+ */
+#ifndef GGSD_GRAPH_TEXTURE_H
+#define GGSD_GRAPH_TEXTURE_H
+
+#include "graph/graph.h"
+
+/* A mark, then the density, the spread of the degrees and the clustering, scaled for a network.
+ * Zeros stand for an unknown texture. */
+enum { TEXTURE_COLUMNS = 4 };
+
+typedef struct {
+    float columns[TEXTURE_COLUMNS];
+} texture;
+
+/* Density is against `edges_per_node`. O(nodes). */
+texture texture_of(const ggsd_graph *graph, float edges_per_node);
+
+/* The same for a training example, but unknown for some keys, as it is when samples are steered. */
+texture texture_to_learn(const ggsd_graph *graph, float edges_per_node, uint64_t key);
+
+#endif
