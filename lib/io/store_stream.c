@@ -14,17 +14,22 @@ ggsd_status stream_open(store_stream *file, ggsd_file_kind kind, uint32_t versio
     return status;
 }
 
-static ggsd_status write_pending(store_stream *file) {
-    char *bytes = file->pending.bytes;
-    const size_t size = file->pending.size,
-                 width = file->type == STORE_F32 || file->type == STORE_U32 ? 4 : 8;
-    TRY(file->pending.status);
-    for (size_t at = 0; BYTE_ORDER == BIG_ENDIAN && at < size; at += width)
+static void reverse_each(char *bytes, size_t size, size_t width) {
+    for (size_t at = 0; at < size; at += width)
         for (char *low = bytes + at, *high = low + width - 1; low < high; low++, high--) {
             const char swapped = *low;
             *low = *high;
             *high = swapped;
         }
+}
+
+/* Entries are little-endian. */
+static ggsd_status write_pending(store_stream *file) {
+    char *bytes = file->pending.bytes;
+    const size_t size = file->pending.size;
+    TRY(file->pending.status);
+    if (BYTE_ORDER == BIG_ENDIAN)
+        reverse_each(bytes, size, file->type == STORE_F32 || file->type == STORE_U32 ? 4 : 8);
     file->pending.size = 0;
     file->offset += size;
     return scratch_write(&file->image, file->offset - size, bytes, size);
