@@ -18,6 +18,7 @@ from support import GGSD, SOURCE, ggsd, refused, run, snapshot
 STEPS = ["--denoiser-steps", "1", "--predictor-steps", "1"]
 QM9 = ["sample", SOURCE / "examples/models/qm9.h5", *STEPS]
 QUICK = [*QM9, "--unconstrained", "--threads", "1"]
+SMALL_CHUNKS = ["--batch", "1"]  # of 64 graphs
 ENDLESS = [GGSD, *QUICK, "-n", "4000000000"]
 
 # A child's peak starts from its parent's size, so the parent is a small one.
@@ -53,13 +54,13 @@ def sample(*words):
 
 def test_shards_join_into_the_whole_run():
     """The rules repair many of these, and the run is longer than a chunk."""
-    whole = sample(*QM9, "--seed", 3, "-n", 1200, "--threads", 1)
-    shards = [(0, 1, 1), (1, 700, 2), (701, 499, 3)]
+    whole = sample(*QM9, "--seed", 3, "-n", 200, "--threads", 1, *SMALL_CHUNKS)
+    shards = [(0, 1, 1), (1, 120, 2), (121, 79, 3)]
     assert whole == "".join(
         sample(*QM9, "--seed", 3, "--first", first, "-n", count, "--threads", threads)
         for first, count, threads in shards
     )
-    assert len(set(whole.split())) > 600
+    assert len(set(whole.split())) > 100
 
 
 def test_shards_take_their_donors_in_turn_and_join_when_gzipped():
@@ -81,9 +82,9 @@ def test_a_far_shard_is_of_other_graphs():
 
 
 def test_spectra_stay_with_their_graphs_across_chunks():
-    ggsd(*QUICK, "-n", 1500, "-o", "graphs.h5", "--spectra", "spectra.h5")
+    ggsd(*QUICK, *SMALL_CHUNKS, "-n", 150, "-o", "graphs.h5", "--spectra", "spectra.h5")
     graphs, spectra = h5py.File("graphs.h5"), h5py.File("spectra.h5")
-    assert len(spectra["edge_counts"]) == 1500
+    assert len(spectra["edge_counts"]) == 150
     assert np.array_equal(spectra["node_offsets"], graphs["node_offsets"])
     assert np.array_equal(spectra["edge_counts"], np.diff(graphs["edge_offsets"]))
 
@@ -101,7 +102,7 @@ def test_memory_does_not_grow_with_the_count(output):
 
 
 def test_a_pipe_gets_graphs_early_and_can_end_the_run():
-    with running(*ENDLESS, "-o", "-", stdout=subprocess.PIPE, text=True) as process:
+    with running(*ENDLESS, *SMALL_CHUNKS, "-o", "-", stdout=subprocess.PIPE, text=True) as process:
         first = process.stdout.readline()
         process.stdout.close()
         assert process.wait() == -signal.SIGPIPE
@@ -124,13 +125,14 @@ def test_only_a_long_table_for_a_pipe_needs_tmpdir(monkeypatch):
 def test_a_terminal_shows_progress(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.delenv("GGSD_PROGRESS", raising=False)
-    assert ggsd(*QUICK, "-n", 1000, "-o", "x.smi").stderr == ""
+    words = [*QUICK, *SMALL_CHUNKS, "-n", "70", "-o", "x.smi"]
+    assert ggsd(*words).stderr == ""
     screen, terminal = pty.openpty()
-    subprocess.run([GGSD, *QUICK, "-n", "1000", "-o", "x.smi"], stderr=terminal, check=True)
+    subprocess.run([GGSD, *words], stderr=terminal, check=True)
     os.close(terminal)
     shown = os.read(screen, 4096).decode()
     assert " left " in shown
-    assert " of 1000 graphs" in shown
+    assert "64 of 70 graphs" in shown
     assert shown.endswith("\r\033[K")
 
 
@@ -150,8 +152,10 @@ def test_a_signal_leaves_all_as_it_was(output, number):
 
 
 def test_a_signal_waits_for_a_folder_that_is_being_saved():
-    with running(GGSD, *QUICK, "-n", "2000", "-o", "each/", "--to", "smi") as process:
-        wait_for(lambda: any(Path().glob("*/0001.smi")), process)
+    with running(
+        GGSD, "dataset", "community", "-n", "2000", "-o", "each/", "--to", "g6"
+    ) as process:
+        wait_for(lambda: any(Path().glob("*/0001.g6")), process)
         process.terminate()
         assert process.wait() in (0, -signal.SIGTERM)
     assert os.listdir() == ["each"]
