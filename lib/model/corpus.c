@@ -151,8 +151,8 @@ size_t corpus_affordable_variants(const corpus *c, size_t most, double seconds, 
         cost += encoding_cost(c, g);
     const size_t enough =
         MIN(MIN(ENOUGH_SPECTRA / c->count, ENOUGH_NUMBERS / (c->nodes * c->form.k)), most);
-    const double affordable =
-        fmin(fmax(seconds, 1) * ENCODING_SECOND / cost, 1 + bytes / corpus_variant_bytes(c));
+    const double affordable = fmin(fmax(seconds * ENCODING_SECOND, ENCODING_SLICE) / cost,
+                                   1 + bytes / corpus_variant_bytes(c));
     return (size_t)fmax(fmin(affordable, (double)enough), 1);
 }
 

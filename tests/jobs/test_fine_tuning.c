@@ -4,6 +4,7 @@ static ggsd_train_options small(uint64_t steps) {
     ggsd_train_options options = training_for(steps);
     options.width = 32;
     options.depth = options.predictor_depth = 2;
+    options.threads = 1;
     options.batch = 4;
     return options;
 }
@@ -11,6 +12,7 @@ static ggsd_train_options small(uint64_t steps) {
 static ggsd_train_options from(const ggsd_model *parent, uint64_t steps) {
     ggsd_train_options options = training_for(steps);
     options.fine_tune = parent;
+    options.threads = 1;
     options.batch = 4;
     return options;
 }

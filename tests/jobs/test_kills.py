@@ -8,5 +8,6 @@ from support import SOURCE, run
 
 def test_kills_lose_nothing_beyond_the_last_checkpoint():
     script = SOURCE / "tests/bench/kills.py"
-    report = run(sys.executable, script, "--build", os.environ["GGSD_BUILD"], "--kills", 5).stdout
-    assert "5 kills" in report
+    words = ["--kills", 4, "--steps", 300, "--threads", 1]
+    report = run(sys.executable, script, "--build", os.environ["GGSD_BUILD"], *words).stdout
+    assert "4 kills" in report

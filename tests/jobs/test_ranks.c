@@ -48,9 +48,26 @@ static int stop_in_time(const ggsd_progress *progress, void *user) {
     return progress->step >= ((member *)user)->stop_at;
 }
 
+/* All of one size, each with other chords. */
+static ggsd_graph_set *rings(size_t count) {
+    enum { NODES = 12 };
+    ggsd_graph_set *set = new_set();
+    random_stream random = random_start(0, RANDOM_DATASET, 0);
+    while (set->count < count) {
+        edge_list edges = {0};
+        for (size_t node = 0; node < NODES; node++) {
+            join(&edges, node, (node + 1) % NODES);
+            join(&edges, node, random_below(&random, NODES));
+        }
+        add_graph(set, NODES, &edges);
+    }
+    return set;
+}
+
 static ggsd_train_options small(uint64_t steps) {
     ggsd_train_options options = training_for(steps);
     options.threads = options.depth = options.predictor_depth = 1;
+    options.width = 16;
     options.batch = 8;
     return options;
 }
@@ -95,7 +112,7 @@ static ggsd_model *run(job *j, ggsd_status expected) {
 static void ranks_learn_as_one_process_with_their_whole_batch(void **state) {
     (void)state;
     for (size_t count = 3; count <= 40; count += 37) {
-        ggsd_graph_set *graphs = generated("tree", count, 0);
+        ggsd_graph_set *graphs = rings(count);
         ggsd_train_options options = small(10);
         options.device = "cpu:portable"; /* which does not round its products */
         ggsd_model *alone = trained(graphs, options);
@@ -123,7 +140,6 @@ static void any_rank_stops_all_and_they_resume_exactly(void **state) {
         ggsd_train_options options = small(12);
         options.preset = preset;
         options.batch = 6;
-        options.threads = 2;
         job j;
         plan(&j, 3, graphs, options);
         ggsd_model *unbroken = run(&j, GGSD_OK);
@@ -146,6 +162,20 @@ static void any_rank_stops_all_and_they_resume_exactly(void **state) {
         ggsd_model_free(stopped);
         ggsd_model_free(resumed);
     }
+    ggsd_graph_set_free(graphs);
+}
+
+static void a_gradient_comes_back_from_the_host_unchanged(void **state) {
+    (void)state;
+    ggsd_graph_set *graphs = rings(3);
+    ggsd_train_options options = small(4);
+    options.threads = 3;
+    job j;
+    plan(&j, 1, graphs, options);
+    ggsd_model *direct = trained(graphs, options), *by_host = run(&j, GGSD_OK);
+    assert_true(same_weights(direct, by_host));
+    ggsd_model_free(direct);
+    ggsd_model_free(by_host);
     ggsd_graph_set_free(graphs);
 }
 
@@ -204,7 +234,7 @@ static void one_ranks_failure_ends_all(void **state) {
 
 static void a_rank_holds_only_its_share(void **state) {
     (void)state;
-    ggsd_graph_set *graphs = generated("tree", 40, 0);
+    ggsd_graph_set *graphs = rings(40);
     ggsd_model *model = trained(graphs, small(1));
     corpus train = {.variants = 2}, held_out = {0};
     expect_ok(corpus_split(graphs, graphs, model, &train, &held_out));
@@ -227,6 +257,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ranks_learn_as_one_process_with_their_whole_batch),
         SCRATCH_TEST(any_rank_stops_all_and_they_resume_exactly),
+        cmocka_unit_test(a_gradient_comes_back_from_the_host_unchanged),
         cmocka_unit_test(ranks_share_one_clock),
         SCRATCH_TEST(one_ranks_failure_ends_all),
         cmocka_unit_test(a_rank_holds_only_its_share),

@@ -106,7 +106,7 @@ static void one_network_trains_a_model_of_any_size_up_to_its_own(void **state) {
     ggsd_graph_set *network = mesh();
     int notices = 0;
     ggsd_train_options options = training_for(2);
-    options.depth = options.predictor_depth = 1;
+    options.batch = options.threads = options.depth = options.predictor_depth = 1;
     options.notice = count_notice;
     options.user = &notices;
     ggsd_model *model = trained(network, options);
