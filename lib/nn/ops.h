@@ -165,6 +165,7 @@ typedef struct {
 typedef struct {
     nn_op op;
     bool backward;
+    bool fleeting; /* only the next call reads out[0], so a back end need not store it */
     nn_tensor in[NN_MAX_INPUTS], out[NN_MAX_OUTPUTS];
     const nn_layer *layer;    /* LINEAR */
     nn_activation activation; /* LINEAR */

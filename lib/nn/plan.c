@@ -126,6 +126,9 @@ static ggsd_status plan_memory(nn_program *p) {
             place(p, lives, &dead, x);
     for (size_t s = 0; s < p->step_count; s++) {
         const int count = list_tensors(&p->steps[s], tensors);
+        const nn_id result = p->steps[s].out[0];
+        p->steps[s].fleeting =
+            !p->training && !p->values[result].kept && lives[result].last_step == s + 1;
         for (int t = 0; t < count; t++)
             if (tensors[t] && !lives[tensors[t]].placed)
                 place(p, lives, &dead, tensors[t]);

@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     nn_op op;
-    bool backward;
+    bool backward, fleeting;
     nn_id in[NN_MAX_INPUTS], out[NN_MAX_OUTPUTS];
     nn_id in_gradient[NN_MAX_INPUTS], out_gradient[NN_MAX_OUTPUTS];
     bool accumulate[NN_MAX_INPUTS];

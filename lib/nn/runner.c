@@ -86,6 +86,7 @@ static void bind_calls(nn_runner *runner) {
         *call =
             (nn_call){.op = step->op,
                       .backward = step->backward,
+                      .fleeting = step->fleeting,
                       .layer = step->op == NN_LINEAR ? &program->layout.layers[step->layer] : NULL,
                       .activation = step->activation,
                       .heads = step->heads,

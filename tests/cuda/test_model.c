@@ -86,7 +86,7 @@ static void training_follows_the_cpu(void **state) {
     assert_ok(ggsd_graph_set_generate("community", 16, 0, &examples));
     ggsd_model *on_cpu = train("cpu", GGSD_PRESET_DEFAULT);
     assert_int_equal(stand_in.launches, 0);
-    stand_in.multiprocessors = 1; /* which asks for no larger batches than the CPU's */
+    stand_in.multiprocessors = 0; /* which asks for no larger batches than the CPU's */
     trained = train("cuda", GGSD_PRESET_DEFAULT);
     assert_true(stand_in.launches > 0);
     for (network_id n = 0; n < NETWORKS; n++)
@@ -123,7 +123,7 @@ static void samples_follow_the_cpu_in_any_memory(void **state) {
 
 static void the_paper_preset_follows_the_cpu(void **state) {
     (void)state;
-    stand_in.multiprocessors = 0; /* one would still ask for more than this predictor's batch */
+    stand_in.multiprocessors = 0;
     ggsd_model_free(trained);
     trained = train("cuda", GGSD_PRESET_PAPER);
     ggsd_model *on_cpu = train("cpu", GGSD_PRESET_PAPER);
