@@ -80,13 +80,42 @@ ggsd_status inherit_settings(ggsd_model *model, const ggsd_model *parent,
     return GGSD_OK;
 }
 
-void inherit_weights(const nn_layout *layout, float *weights, const ggsd_model *parent,
+typedef struct {
+    const nn_program *program;
+    const nn_step *step; /* NULL if the program has no such layer */
+    const nn_layer *layer;
+} linear;
+
+static linear find_linear(const nn_program *program, const char *name) {
+    for (const nn_step *step = program->steps; step < program->steps + program->step_count; step++)
+        if (step->op == NN_LINEAR && strcmp(program->layout.layers[step->layer].name, name) == 0)
+            return (linear){program, step, &program->layout.layers[step->layer]};
+    return (linear){0};
+}
+
+/* An input may have gained columns at its end, whose weights start as zeros. */
+static void copy_linear(linear to, float *rows, linear from, const float *old_rows) {
+    const size_t stride = (size_t)nn_stride(to.layer->outputs);
+    memset(rows, 0, (size_t)to.layer->inputs * stride * sizeof(float));
+    for (int i = 1; i < NN_MAX_INPUTS; i++) {
+        const size_t floats = stride * nn_cols(to.program, to.step->in[i]);
+        const size_t old_floats = stride * nn_cols(from.program, from.step->in[i]);
+        copy_floats(rows, old_rows, MIN(floats, old_floats));
+        rows += floats;
+        old_rows += old_floats;
+    }
+    copy_floats(rows, old_rows, stride); /* the biases */
+}
+
+void inherit_weights(const nn_program *program, float *weights, const ggsd_model *parent,
                      network_id network) {
-    const nn_layout *old = model_layout(parent, network);
-    for (const nn_layer *to = layout->layers; to < layout->layers + layout->layer_count; to++)
-        for (const nn_layer *from = old->layers; from < old->layers + old->layer_count; from++)
-            if (strcmp(to->name, from->name) == 0 && to->inputs == from->inputs &&
-                to->outputs == from->outputs)
-                copy_floats(weights + to->offset, parent->networks[network].weights + from->offset,
-                            (size_t)(to->inputs + 1) * nn_stride(to->outputs));
+    const nn_program *old =
+        network == DENOISER ? &parent->process.program : &parent->decoder.program;
+    for (size_t l = 0; l < program->layout.layer_count; l++) {
+        const char *name = program->layout.layers[l].name;
+        const linear to = find_linear(program, name), from = find_linear(old, name);
+        if (to.step && from.step && to.layer->outputs == from.layer->outputs)
+            copy_linear(to, weights + to.layer->offset, from,
+                        parent->networks[network].weights + from.layer->offset);
+    }
 }

@@ -225,8 +225,7 @@ static ggsd_status start_learners(trainer *t) {
             nn_layout_randomise(&goal->program.layout, key, model->networks[n].weights);
         }
         if (t->options.fine_tune)
-            inherit_weights(&goal->program.layout, model->networks[n].weights, t->options.fine_tune,
-                            n);
+            inherit_weights(&goal->program, model->networks[n].weights, t->options.fine_tune, n);
         const learner_setting setting = {t->device, t->pool,      &t->crew,
                                          &t->train, &t->held_out, t->options.batch};
         TRY(learner_init(&t->learners[n], goal, choose_recipe(model, n), setting, key,

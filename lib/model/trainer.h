@@ -63,7 +63,7 @@ learner_recipe choose_recipe(const ggsd_model *model, network_id network);
 ggsd_status inherit_settings(ggsd_model *model, const ggsd_model *parent,
                              const ggsd_graph_set *graphs);
 /* Copies the layers that the parent has too. */
-void inherit_weights(const nn_layout *layout, float *weights, const ggsd_model *parent,
+void inherit_weights(const nn_program *program, float *weights, const ggsd_model *parent,
                      network_id network);
 
 /* checkpoint.c */

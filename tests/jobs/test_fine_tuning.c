@@ -53,6 +53,30 @@ static void a_fine_tuned_model_starts_ahead_and_follows_the_new_graphs(void **st
         ggsd_model_free(models[i]);
 }
 
+/* A model of large graphs is told more about each. One step leaves the predictor as it started. */
+static void new_inputs_start_without_weight(void **state) {
+    (void)state;
+    ggsd_graph_set *old = generated("community", 2, 0), *large = new_set();
+    random_stream random = random_start(0, RANDOM_DATASET, 0);
+    add_random_graph(large, &random, LARGE_GRAPH + 50, 0.01);
+    ggsd_model *parent = trained(old, small(4)), *child = trained(large, from(parent, 1));
+    const size_t floats = model_layout(parent, PREDICTOR)->floats;
+    assert_true(model_layout(child, PREDICTOR)->floats > floats);
+    const float *before = parent->networks[PREDICTOR].weights;
+    const float *after = child->networks[PREDICTOR].weights;
+    size_t matched = 0;
+    for (size_t i = 0; i < model_layout(child, PREDICTOR)->floats; i++)
+        if (matched < floats && after[i] == before[matched])
+            matched++;
+        else
+            assert_true(after[i] == 0);
+    assert_int_equal(matched, floats);
+    ggsd_model_free(parent);
+    ggsd_model_free(child);
+    ggsd_graph_set_free(old);
+    ggsd_graph_set_free(large);
+}
+
 static ggsd_graph_set *table(const char *text) {
     ggsd_file_options options;
     ggsd_file_options_init(&options, sizeof options);
@@ -102,6 +126,7 @@ static void the_new_graphs_need_attributes_that_the_model_knows(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(a_fine_tuned_model_starts_ahead_and_follows_the_new_graphs),
+        cmocka_unit_test(new_inputs_start_without_weight),
         SCRATCH_TEST(the_new_graphs_need_attributes_that_the_model_knows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
