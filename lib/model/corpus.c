@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "core/sort.h"
+#include "graph/bridges.h"
 #include "model/model.h"
 #include "spectral/spectral.h"
 
@@ -30,7 +31,9 @@ static double encoding_cost(const corpus *c, size_t graph) {
 }
 
 spectrum_form form_of(const ggsd_model *model) {
-    return (spectrum_form){model->spectrum_end, model->denoiser.k, model->denoiser.paper};
+    const bool paper = model->denoiser.paper, low = model->spectrum_end == GGSD_SPECTRUM_SMALLEST;
+    return (spectrum_form){model->spectrum_end, model->denoiser.k, paper,
+                           !paper && low && has_large_graphs(model->denoiser.sizes)};
 }
 
 static void choose_signs(spectrum s, size_t k) {
@@ -50,8 +53,14 @@ ggsd_status encode_for_networks(const ggsd_graph *graph, spectrum_form form, ran
     double *values = NEW(double, (graph->nodes + 1) * k);
     if (!values)
         return FAIL_MEMORY();
-    const ggsd_status status =
-        spectral_encode(graph, form.end, k, random, jitter, values, values + k);
+    random_stream fixed = random_start(0, RANDOM_SPECTRUM, 0);
+    ggsd_graph *bridged = NULL;
+    ggsd_status status =
+        form.bridged ? graph_bridge_components(graph, random ? random : &fixed, &bridged) : GGSD_OK;
+    if (status == GGSD_OK)
+        status = spectral_encode(bridged ? bridged : graph, form.end, k, random, jitter, values,
+                                 values + k);
+    ggsd_graph_free(bridged);
     spectral_narrow(graph->nodes, k, values, values + k, out);
     if (form.canonical)
         choose_signs(out, k);
@@ -110,6 +119,7 @@ static ggsd_status encode_attributes(corpus *c, holding held) {
     uint8_t *codes = c->codes;
     for (size_t g = c->part; g < c->count; g += c->parts) {
         TRY(codebook_encode(c->book, c->graphs[g], traits, codes));
+        codebook_encode_degrees(c->book, c->graphs[g], traits);
         for (size_t s = g; s < c->variants * c->count; s += c->count)
             c->spectra[s].traits = traits;
         traits += MAX(c->graphs[g]->nodes, 1) * shape.traits;

@@ -15,6 +15,9 @@ typedef struct {
     /* One spectrum for each graph: no random weights, and the signs that make sums of cubes
      * positive. */
     bool canonical;
+    /* Components are joined by an edge each, as their null vectors would say nothing of the layout.
+     */
+    bool bridged;
 } spectrum_form;
 
 spectrum_form form_of(const ggsd_model *model);

@@ -40,7 +40,8 @@ static void apply_paper_preset(ggsd_model *model) {
 
 /* More eigenvectors keep a large graph's distant parts apart. No single mistake spoils one, so
  * fewer steps do. */
-static void apply_large_defaults(ggsd_model *model) {
+static void apply_large_defaults(ggsd_model *model, const ggsd_graph_set *graphs) {
+    model->codebook.degree_ranges = degree_ranges_for(graphs);
     model->denoiser.k = 8;
     model->denoiser.block = 128;
     model->reverse =
@@ -76,7 +77,7 @@ ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs,
     if (options->preset == GGSD_PRESET_PAPER)
         apply_paper_preset(model);
     else if (has_large_graphs(sizes))
-        apply_large_defaults(model);
+        apply_large_defaults(model, graphs);
     /* A node's state has to hold its traits, and as much again. */
     const uint32_t roomy = 64 * (((uint32_t)codebook_shape(&model->codebook).traits + 31) / 32);
     model->denoiser.width = MIN(MAX(model->denoiser.width, roomy), MODEL_MOST_WIDTH);

@@ -2,6 +2,7 @@
 #include "core/random.h"
 #include "graph/basis.h"
 #include "model/sampler.h"
+#include "predictor/placement.h"
 #include "predictor/repair.h"
 #include "predictor/rules.h"
 #include "spectral/spectra.h"
@@ -129,6 +130,9 @@ static ggsd_status make_spectra(const ggsd_sampler *sampler, sampler_lane *lane,
         TRY(draw_most_orthonormal(sampler, lane, count));
     for (size_t g = 0; sampler->orthonormalise && g < count; g++)
         basis_orthonormalise(lane->spectra[g].result, model->denoiser.k);
+    /* A donor's eigenvectors say which node is which. */
+    for (size_t g = 0; g < count && !lane->spectra[g].vectors; g++)
+        TRY(place_near_together(&model->predictor, lane->spectra[g].result));
     for (size_t g = 0; g < count; g++)
         codebook_settle(&model->codebook, lane->spectra[g].result, lane->node_labels);
     return GGSD_OK;

@@ -41,7 +41,7 @@ static ggsd_status inherit_names(codebook *book, const codebook *found, const co
 static ggsd_status inherit_codebook(ggsd_model *model, const ggsd_model *parent,
                                     const ggsd_graph_set *graphs) {
     codebook found = model->codebook;
-    model->codebook = (codebook){0};
+    model->codebook = (codebook){.degree_ranges = parent->codebook.degree_ranges};
     ggsd_status status = GGSD_OK;
     for (name_kind kind = 0; kind < NAME_KINDS && status == GGSD_OK; kind++)
         status = inherit_names(&model->codebook, &found, &parent->codebook, kind);

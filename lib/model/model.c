@@ -48,6 +48,7 @@ static const stored_field common[] = {
 
 static const stored_field default_only[] = {
     FIELD("textures", U32, textures.count, 0, MOST_TEXTURES),
+    FIELD("degree_ranges", U32, codebook.degree_ranges, 0, MOST_DEGREE_RANGES),
     FIELD("denoiser/block", U32, denoiser.block, 2 * NN_ALIGN, 1024),
     FIELD("denoiser/momentum", F32, reverse.momentum, 0, 1),
     FIELD("denoiser/churn", F32, reverse.churn, 0, 1),

@@ -2,9 +2,10 @@
 
 #include "core/memory.h"
 #include "core/random.h"
+#include "predictor/nearest.h"
 #include "predictor/scene.h"
 
-enum { SWEEPS = 400, MOST_PLACES_A_SWEEP = 128 };
+enum { SWEEPS = 400, MOST_PLACES_A_SWEEP = 128, CACHED_NODES = 512 };
 
 /* Simulated annealing cools from the first to the second, in squared units. */
 #define HOT 8.0
@@ -55,4 +56,25 @@ void place_subgraph(const predictor_config *config, const graph_order *order) {
     for (size_t i = 0; i < kept->nodes * traits; i++)
         if (!isnan(order->kept.traits[i]))
             embedding.traits[i] = order->kept.traits[i];
+}
+
+static void reorder(const point_tree *tree, float *rows, size_t cols, float *spare) {
+    copy_floats(spare, rows, tree->points * cols);
+    for (int at = 0; cols && at < tree->points; at++)
+        copy_floats(rows + at * cols, spare + point_at(tree, at) * cols, cols);
+}
+
+ggsd_status place_near_together(const predictor_config *config, spectrum layout) {
+    if (layout.nodes <= CACHED_NODES)
+        return GGSD_OK;
+    const size_t k = config->k, traits = (size_t)config->attributes.traits;
+    const size_t tree_bytes = point_tree_bytes(layout.nodes, (int)k);
+    char *memory = memory_new(tree_bytes + layout.nodes * MAX(k, traits) * sizeof(float), 1);
+    if (!memory)
+        return FAIL_MEMORY();
+    const point_tree tree = point_tree_build(layout.vectors, layout.nodes, (int)k, memory);
+    reorder(&tree, layout.vectors, k, (float *)(memory + tree_bytes));
+    reorder(&tree, layout.traits, traits, (float *)(memory + tree_bytes));
+    free(memory);
+    return GGSD_OK;
 }

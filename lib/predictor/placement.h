@@ -8,4 +8,8 @@
  * the first rows, are short. Those rows then take the kept graph's traits. */
 void place_subgraph(const predictor_config *config, const graph_order *order);
 
+/* Renumbers the nodes of a large layout so that near ones have near numbers, which keeps the
+ * predictor's work in the cache. */
+ggsd_status place_near_together(const predictor_config *config, spectrum layout);
+
 #endif

@@ -1,10 +1,13 @@
 #include "predictor/repair.h"
 
 #include "chemistry/atom.h"
-#include "graph/planarity.h"
+#include "predictor/planarise.h"
 #include "predictor/rules.h"
 
 #include <limits.h>
+
+/* Up to this many nodes, repairs take time that is quadratic in them, and lose the least. */
+enum { THOROUGH_NODES = 1024 };
 
 typedef struct {
     const repair_task *task;
@@ -66,27 +69,6 @@ static ggsd_status consider(repair *r, draft_pair *pair) {
     return GGSD_OK;
 }
 
-/* Tries many edges at once, so that a few bad ones cost a few tests each. */
-static ggsd_status keep_planar(repair *r, draft_pair **pairs, size_t count) {
-    const size_t known = r->planar.count;
-    for (size_t i = 0; i < count; i++)
-        TRY(edge_list_add(&r->planar, pairs[i]->a, pairs[i]->b));
-    ggsd_graph *graph = NULL;
-    bool planar = false;
-    TRY(ggsd_graph_new(r->task->nodes, r->planar.ends, r->planar.count, &graph));
-    const ggsd_status status = planarity_test(graph, &planar);
-    ggsd_graph_free(graph);
-    if (status != GGSD_OK || planar)
-        return status;
-    r->planar.count = known;
-    if (count == 1) {
-        pairs[0]->drawn = false;
-        return GGSD_OK;
-    }
-    TRY(keep_planar(r, pairs, count / 2));
-    return keep_planar(r, pairs + count / 2, count - count / 2);
-}
-
 static float squared_distance(const repair_task *task, size_t a, size_t b) {
     float sum = 0;
     for (size_t c = 0; c < task->k; c++) {
@@ -97,12 +79,16 @@ static float squared_distance(const repair_task *task, size_t a, size_t b) {
     return sum;
 }
 
-/* No candidate pair may reach a far component, so this finds the shortest way out of it. */
+/* No candidate pair may reach a far component, so this finds the shortest way out of it, or in a
+ * large graph out of its first nodes. */
 static draft_pair way_out(const repair *r, uint32_t root, size_t settled) {
     draft_pair best = {.score = -INFINITY};
-    for (uint32_t inside = 0; inside < r->task->nodes; inside++) {
+    size_t searches = MAX((size_t)THOROUGH_NODES * THOROUGH_NODES / r->task->nodes, 1);
+    for (uint32_t inside = 0; inside < r->task->nodes && (searches || isinf(best.score));
+         inside++) {
         if (forest_root(r->forest, inside) != root)
             continue;
+        searches -= searches > 0;
         for (uint32_t other = inside < settled ? (uint32_t)settled : 0; other < r->task->nodes;
              other++) {
             draft_pair pair = {MIN(inside, other), MAX(inside, other),
@@ -143,10 +129,14 @@ static ggsd_status run(repair *r, draft *d) {
         r->spare[node] = most_bonds(task, node);
     if (d->count)
         qsort(d->pairs, d->count, sizeof *d->pairs, drawn_and_likely_first);
+    if (task->rules & RULE_PLANAR && task->nodes > THOROUGH_NODES && d->count) {
+        TRY(planarise_by_halves(task->nodes, d));
+        qsort(d->pairs, d->count, sizeof *d->pairs, drawn_and_likely_first);
+    }
     for (size_t p = 0; p < d->count; p++)
         TRY(consider(r, &d->pairs[p]));
-    if (task->rules & RULE_PLANAR && r->risky_count)
-        TRY(keep_planar(r, r->risky, r->risky_count));
+    if (task->rules & RULE_PLANAR)
+        TRY(planarise_exactly(task->nodes, &r->planar, r->risky, r->risky_count));
     return task->rules & RULE_CONNECTED ? join_the_rest(r, d) : GGSD_OK;
 }
 

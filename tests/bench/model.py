@@ -35,6 +35,9 @@ def judge(bench, family, model, *words):
     samples = bench.scratch / "samples.g6"
     if family == "community":
         count, against = 500, [bench.data("community/all.g6")]
+    elif family == "proteins":
+        count = 184
+        against = [bench.data("proteins/test.s6"), "--train", bench.training_data(family)]
     else:
         count = 200
         against = [bench.data(f"{family}/test.g6"), "--train", bench.data(f"{family}/train.g6")]
@@ -59,7 +62,7 @@ def time_sampling(bench, family, model):
 
 def main():
     arguments = model_arguments(__doc__)
-    arguments.add_argument("family", choices=["planar", "sbm", "tree", "community"])
+    arguments.add_argument("family", choices=["planar", "sbm", "tree", "community", "proteins"])
     args = arguments.parse_args()
     bench = Bench(args)
     model = prepare_model(bench, args.family, bench.training_data(args.family))

@@ -86,7 +86,8 @@ class Bench:
         return self.args.shared / "data" / name
 
     def training_data(self, family):
-        return self.data(f"{family}/{'all' if family == 'community' else 'train'}.g6")
+        name = {"community": "all.g6", "proteins": "train.s6"}.get(family, "train.g6")
+        return self.data(f"{family}/{name}")
 
 
 def show(name, figure):

@@ -12,7 +12,15 @@ endforeach
 
 paper = {'c_args': '-DPRESET=GGSD_PRESET_PAPER', 'dependencies': [internal_dep, cmocka]}
 test('paper', executable('test_paper', 'test_paper.c', kwargs: paper), timeout: 60)
-test('scene', executable('test_scene', 'test_scene.c', kwargs: paper), timeout: 60)
+
+foreach name : ['scene', 'large']
+  program = executable(
+    'test_' + name, 'test_@0@.c'.format(name),
+    c_args: '-DPRESET=GGSD_PRESET_DEFAULT',
+    dependencies: [internal_dep, cmocka],
+  )
+  test(name, program, timeout: 60)
+endforeach
 
 # It takes the python3 that is on the path when it runs, and is skipped if that has no PyTorch.
 test(

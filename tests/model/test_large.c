@@ -1,0 +1,130 @@
+/* What differs for graphs of more than a few hundred nodes. */
+#include "testing.h"
+
+#include "graph/bridges.h"
+#include "model/corpus.h"
+#include "predictor/repair.h"
+#include "predictor/rules.h"
+
+/* A grid with one diagonal in each square, if `triangles`. Its nodes count from `first`. */
+static void join_grid(edge_list *edges, size_t first, size_t rows, size_t cols, bool triangles) {
+    for (size_t at = 0; at < rows * cols; at++) {
+        const bool right = at % cols + 1 < cols, down = at / cols + 1 < rows;
+        if (right)
+            join(edges, first + at, first + at + 1);
+        if (down)
+            join(edges, first + at, first + at + cols);
+        if (right && down && triangles)
+            join(edges, first + at, first + at + cols + 1);
+    }
+}
+
+static void add_grid(ggsd_graph_set *set, size_t rows, size_t cols, bool triangles) {
+    edge_list edges = {0};
+    join_grid(&edges, 0, rows, cols, triangles);
+    add_graph(set, rows * cols, &edges);
+}
+
+static void a_large_draft_loses_just_its_crossings(void **state) {
+    (void)state;
+    enum { ROWS = 128, COLS = 16, NODES = ROWS * COLS };
+    static float layout[NODES];
+    ggsd_graph_set *grids = new_set();
+    add_grid(grids, ROWS, COLS, true);
+    draft d = {0};
+    expect_ok(draft_restart(&d, grids->graphs[0], NULL, 1.0F));
+    for (uint32_t row = 2; row < ROWS - 3; row += 3) /* unlikely edges across two triangles */
+        expect_ok(draft_add(&d, (draft_pair){row * COLS + 8, (row + 1) * COLS + 7, -1, 0, true}));
+    const repair_task task = {RULE_PLANAR | RULE_CONNECTED, NODES, 1, .layout.vectors = layout};
+    expect_ok(repair_draft(&task, &d));
+    ggsd_graph *graph = NULL;
+    uint32_t met = task.rules;
+    expect_ok(codebook_decode(&(codebook){0}, (coded_nodes){.nodes = NODES}, &d, &graph));
+    expect_ok(rules_narrow(graph, &met));
+    assert_int_equal(met, task.rules);
+    assert_in_range(graph->edges, grids->graphs[0]->edges * 99 / 100, 3 * NODES);
+    ggsd_graph_free(graph);
+    ggsd_graph_set_free(grids);
+    free(d.pairs);
+}
+
+static void small_components_take_no_eigenvectors(void **state) {
+    (void)state;
+    enum { SIDE = 18, SPARE = 9, NODES = SIDE * SIDE + 2 * SPARE, K = 4 };
+    ggsd_graph_set *set = new_set();
+    edge_list edges = {0};
+    join_grid(&edges, 2, SIDE, SIDE, true);
+    for (size_t pair = 1; pair < SPARE; pair++)
+        join(&edges, SIDE * SIDE + 2 * pair, SIDE * SIDE + 2 * pair + 1);
+    add_graph(set, NODES, &edges);
+    random_stream random = random_start(0, RANDOM_SPECTRUM, 0);
+    ggsd_graph *bridged = NULL, *again = NULL;
+    expect_ok(graph_bridge_components(set->graphs[0], &random, &bridged));
+    assert_int_equal(bridged->edges, set->graphs[0]->edges + SPARE + 1);
+    expect_ok(graph_bridge_components(bridged, &random, &again));
+    assert_null(again);
+
+    static float numbers[(NODES + 1) * K];
+    const spectrum s = spectrum_carve((float *[]){numbers}, NODES, K);
+    expect_ok(encode_for_networks(set->graphs[0], (spectrum_form){.k = K, .bridged = true}, &random,
+                                  0, s));
+    assert_true(s.values[0] > 0.01F);
+    ggsd_graph_free(bridged);
+    ggsd_graph_set_free(set);
+}
+
+static void textures_follow_the_graphs_of_that_size(void **state) {
+    (void)state;
+    ggsd_graph_set *set = new_set();
+    for (size_t cols = 10; cols < 20; cols++)
+        add_grid(set, 20, cols, cols >= 15);
+    static texture_table table;
+    textures_gather(&table, (const ggsd_graph *const *)set->graphs, set->count, 2.3F);
+    random_stream random = random_start(0, RANDOM_SAMPLE, 0);
+    const size_t sizes[] = {1, 200, 250, 350, 380, 5000};
+    for (size_t s = 0; s < COUNT_OF(sizes); s++) {
+        const texture drawn = textures_draw(&table, sizes[s], &random);
+        assert_true(drawn.columns[0] == 1);
+        assert_int_equal(drawn.columns[1] > 0, sizes[s] > 300);  /* denser than the mean */
+        assert_int_equal(drawn.columns[3] > -3, sizes[s] > 300); /* with triangles */
+    }
+    ggsd_graph_set_free(set);
+}
+
+static void a_model_of_large_graphs_is_saved_whole_and_keeps_its_rules(void **state) {
+    (void)state;
+    ggsd_graph_set *set = new_set();
+    for (size_t cols = 14; cols < 17; cols++)
+        add_grid(set, 20, cols, true);
+    ggsd_train_options training = training_for(6);
+    training.depth = 2;
+    training.predictor_depth = 1;
+    ggsd_model *model = trained(set, training), *loaded = NULL;
+    assert_int_equal(model->textures.count, set->count);
+    assert_int_equal(model->codebook.degree_ranges, 6);
+    assert_true(model->denoiser.block < 280 && model->reverse.momentum > 0);
+    expect_ok(ggsd_model_save(model, "large.h5"));
+    expect_ok(ggsd_model_load("large.h5", &loaded));
+
+    ggsd_sample_options options = quick_sampling();
+    options.nodes = 1100;
+    ggsd_graph_set *first = sampled(model, options, 1, 1), *second = sampled(loaded, options, 1, 1);
+    expect_same_graphs(first, second);
+    uint32_t met = RULE_CONNECTED | RULE_PLANAR;
+    expect_ok(rules_narrow(first->graphs[0], &met));
+    assert_true(met == (RULE_CONNECTED | RULE_PLANAR) && first->graphs[0]->nodes == options.nodes);
+    ggsd_graph_set_free(first);
+    ggsd_graph_set_free(second);
+    ggsd_graph_set_free(set);
+    ggsd_model_free(model);
+    ggsd_model_free(loaded);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_large_draft_loses_just_its_crossings),
+        cmocka_unit_test(small_components_take_no_eigenvectors),
+        cmocka_unit_test(textures_follow_the_graphs_of_that_size),
+        SCRATCH_TEST(a_model_of_large_graphs_is_saved_whole_and_keeps_its_rules)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
