@@ -3,8 +3,8 @@
  * take the symmetric QR algorithm here, and only large ones go to LAPACK. */
 #include "metrics/eigen.h"
 
+#include "core/clones.h"
 #include "core/memory.h"
-#include "metrics/clones.h"
 #include "metrics/twisted.h"
 
 #include <float.h>

@@ -1,7 +1,7 @@
 #include "metrics/graphlets.h"
 
+#include "core/clones.h"
 #include "core/memory.h"
-#include "metrics/clones.h"
 
 typedef struct {
     uint64_t *bits;

@@ -3,8 +3,8 @@
  * add to the last term. So rows stay sparse, while a tile is spread out for the vector units. */
 #include "metrics/mmd.h"
 
+#include "core/clones.h"
 #include "core/memory.h"
-#include "metrics/clones.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "metrics/twisted.h"
 
+#include "core/clones.h"
 #include "core/memory.h"
-#include "metrics/clones.h"
 
 #include <math.h>
 

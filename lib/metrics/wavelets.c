@@ -1,7 +1,7 @@
 #include "metrics/wavelets.h"
 
+#include "core/clones.h"
 #include "core/memory.h"
-#include "metrics/clones.h"
 #include "metrics/eigen.h"
 
 #include <math.h>

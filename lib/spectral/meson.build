@@ -1,2 +1,5 @@
 lib_dependencies += dependency('lapacke')
-lib_sources += files('spectra.c', 'spectral.c', 'threshold.c')
+lib_sources += files(
+  'dense.c', 'factor.c', 'frame.c', 'laplacian.c', 'lobpcg.c', 'panel.c', 'sparse.c', 'spectra.c',
+  'spectral.c', 'threshold.c',
+)

@@ -87,6 +87,8 @@ ggsd_status ggsd_spectra_encode(const ggsd_graph_set *set, ggsd_spectrum_end end
     TRY(graph_set_check_spectral(set, "input"));
     k = spectral_resolve_k(k, set);
     TRY(spectral_check(end, k));
+    for (size_t i = 0; i < set->count; i++)
+        TRY(spectral_check_size(set->graphs[i]->nodes, k));
     thread_pool *pool = NULL;
     TRY(pool_new(threads, &pool));
     encoding job = {.set = set};

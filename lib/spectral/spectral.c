@@ -1,122 +1,57 @@
 #include "spectral/spectral.h"
 
 #include "core/memory.h"
+#include "spectral/dense.h"
+#include "spectral/sparse.h"
 
-#include <lapacke.h>
-#include <stdbool.h>
 #include <string.h>
 
-/* Eigenvalues closer than this, relative to the matrix's norm, count as equal. It is far above
- * rounding errors, and far below the lowest eigenvalue of the longest path allowed. */
-static const double RESOLUTION = 1e-12;
+/* Residuals, relative to the eigenvalue. The networks take floats, and blur them. */
+static const double FULL_TOLERANCE = 1e-10, TRAINING_TOLERANCE = 1e-5;
 
-/* Per node. The least that dsyevx takes is 8 and 5; more doubles let it work in blocks. */
-enum { WORK_DOUBLES = 40, WORK_INTEGERS = 5 };
+/* Up to here a spectrum that the iteration finds hard is left to the dense solver. */
+enum { MOST_NODES_TO_RETRY = 2048 };
 
-typedef struct {
-    size_t n, pairs;
-    double sign;     /* of the Laplacian in the matrix, whose smallest eigenvalues are found */
-    double norm;     /* an upper bound on the matrix's eigenvalues */
-    double *matrix;  /* n x n by columns; only the lower triangle counts */
-    double *values;  /* n */
-    double *vectors; /* n x pairs by columns */
-    double *work;
-    lapack_int *integers; /* the workspace, and then n for the vectors that failed */
-} eigenproblem;
-
-static double edge_weight(random_stream *random, double jitter) {
-    return jitter != 0 ? exp(jitter * random_normal(random) - jitter * jitter / 2) : 1;
+static bool is_sparse(const ggsd_graph *graph, size_t k) {
+    if (graph->nodes > DENSE_MOST_NODES)
+        return true;
+    return sparse_cost(graph, k) < dense_cost(graph, k);
 }
 
-/* The signed Laplacian plus a constant in every entry. That lifts the constant vector above all
- * others and leaves the rest alone, even a disconnected graph's other null vectors. */
-static void fill_matrix(eigenproblem *problem, const ggsd_graph *graph, random_stream *random,
-                        double jitter) {
-    const size_t n = problem->n;
-    double *matrix = problem->matrix, most_degree = 0;
-    memset(matrix, 0, n * n * sizeof *matrix);
-    for (size_t i = 0; i < n; i++) {
-        for (size_t at = graph->start[i]; at < graph->start[i + 1]; at++) {
-            const size_t j = graph->neighbours[at];
-            if (j < i)
-                continue;
-            const double weight = edge_weight(random, jitter);
-            matrix[i * n + j] = -weight;
-            matrix[i * n + i] += weight;
-            matrix[j * n + j] += weight;
-        }
-        most_degree = MAX(most_degree, matrix[i * n + i]);
-    }
-    problem->norm = 2 * most_degree + 1;
-    const double lift = problem->norm / (double)n;
-    for (size_t i = 0; i < n; i++)
-        for (size_t j = i; j < n; j++)
-            matrix[i * n + j] = problem->sign * matrix[i * n + j] + lift;
+double spectral_cost(const ggsd_graph *graph, size_t k) {
+    return is_sparse(graph, k) ? sparse_cost(graph, k) : dense_cost(graph, k);
 }
 
-/* A Gaussian orthogonal matrix looks the same in every basis, so it splits each repeated eigenvalue
- * along uniformly random directions. */
-static void perturb_matrix(eigenproblem *problem, random_stream *random) {
-    const size_t n = problem->n;
-    const double scale = RESOLUTION * problem->norm;
-    for (size_t i = 0; i < n; i++)
-        for (size_t j = i; j < n; j++)
-            problem->matrix[i * n + j] += (i == j ? M_SQRT2 : 1) * scale * random_normal(random);
-}
-
-/* For a subset dsyevr runs the same algorithm as dsyevx, a little more slowly. */
-static bool solve(eigenproblem *problem) {
-    const lapack_int n = (lapack_int)problem->n, pairs = (lapack_int)problem->pairs;
-    lapack_int found = 0;
-    const lapack_int failure = LAPACKE_dsyevx_work(
-        LAPACK_COL_MAJOR, 'V', 'I', 'L', n, problem->matrix, n, 0, 0, 1, pairs, 0, &found,
-        problem->values, problem->vectors, n, problem->work, WORK_DOUBLES * n, problem->integers,
-        problem->integers + WORK_INTEGERS * problem->n);
-    return !failure && found == pairs;
-}
-
-static bool has_repeated_value(const eigenproblem *problem) {
-    for (size_t i = 1; i < problem->pairs; i++)
-        if (problem->values[i] - problem->values[i - 1] < RESOLUTION * problem->norm)
-            return true;
-    return false;
-}
-
-static void copy_values(const eigenproblem *problem, size_t count, double *values) {
-    for (size_t i = 0; i < count; i++) {
-        const double value = problem->sign * problem->values[i];
-        values[i] = value < RESOLUTION * problem->norm ? 0 : value;
-    }
-}
-
-static ggsd_status find_pairs(eigenproblem *problem, const ggsd_graph *graph, size_t k,
-                              random_stream *random, double jitter, double *values,
-                              double *vectors) {
-    const size_t n = problem->n, count = MIN(k, n - 1);
-    random_stream same_weights = *random;
-    fill_matrix(problem, graph, random, jitter);
-    if (!isfinite(problem->norm))
-        return FAIL(GGSD_ERROR_NUMERIC, "the edge weights are not finite");
-    const bool solved = solve(problem);
-    if (solved)
-        copy_values(problem, count, values);
-    /* LAPACK picks an eigenspace's basis by rounding errors, and may give up on a large one. */
-    if (!solved || has_repeated_value(problem)) {
-        fill_matrix(problem, graph, &same_weights, jitter);
-        perturb_matrix(problem, random);
-        if (!solve(problem))
-            return FAIL(GGSD_ERROR_NUMERIC, "the spectrum of a graph of %zu nodes did not converge",
-                        n);
-        if (!solved)
-            copy_values(problem, count, values);
-    }
-    /* LAPACK's signs are not random, and a sign is the whole basis of a simple eigenvalue. */
-    for (size_t column = 0; column < count; column++) {
-        const double sign = random_bits(random) & 1U ? -1 : 1;
-        for (size_t i = 0; i < n; i++)
-            vectors[i * k + column] = sign * problem->vectors[column * n + i];
-    }
+ggsd_status spectral_check_size(size_t nodes, size_t k) {
+    if (nodes > GGSD_MAX_SPECTRAL_NODES)
+        return FAIL(GGSD_ERROR_LIMIT, "the graph has %zu nodes; the most for a spectrum is %u",
+                    nodes, GGSD_MAX_SPECTRAL_NODES);
+    if (nodes <= DENSE_MOST_NODES)
+        return GGSD_OK;
+    /* The vectors take no more memory than the largest dense matrix. */
+    const size_t most = MIN(SPECTRUM_MAX_K, (size_t)DENSE_MOST_NODES * DENSE_MOST_NODES / nodes);
+    if (k > most)
+        return FAIL(GGSD_ERROR_LIMIT,
+                    "%zu eigenpairs of a graph of %zu nodes are too many: the most is %zu, and a "
+                    "full spectrum is only for graphs of up to %d nodes",
+                    k, nodes, most, DENSE_MOST_NODES);
     return GGSD_OK;
+}
+
+static ggsd_status solve(const spectral_problem *problem, double tolerance) {
+    if (!is_sparse(problem->graph, problem->k))
+        return dense_solve(problem);
+    const random_stream start = *problem->random;
+    const bool may_retry = problem->graph->nodes <= MOST_NODES_TO_RETRY;
+    bool solved = false;
+    TRY(sparse_solve(problem, tolerance, !may_retry, &solved));
+    if (solved)
+        return GGSD_OK;
+    if (!may_retry)
+        return FAIL(GGSD_ERROR_NUMERIC, "the spectrum of a graph of %zu nodes did not converge",
+                    problem->graph->nodes);
+    *problem->random = start;
+    return dense_solve(problem);
 }
 
 size_t spectral_resolve_k(size_t k, const ggsd_graph_set *set) {
@@ -141,37 +76,17 @@ ggsd_status spectral_encode(const ggsd_graph *graph, ggsd_spectrum_end end, size
                             random_stream *random, double jitter, double *values, double *vectors) {
     const size_t n = graph->nodes;
     TRY(spectral_check(end, k));
-    if (n > GGSD_MAX_SPECTRAL_NODES)
-        return FAIL(GGSD_ERROR_LIMIT, "the graph has %zu nodes; the most for a spectrum is %u", n,
-                    GGSD_MAX_SPECTRAL_NODES);
+    TRY(spectral_check_size(n, k));
     memset(values, 0, k * sizeof *values);
     if (n)
         memset(vectors, 0, n * k * sizeof *vectors);
     if (n < 2)
         return GGSD_OK;
 
-    /* One pair more shows whether the last eigenvalue's space reaches past k. */
-    const size_t pairs = MIN(k + 1, n - 1);
-    eigenproblem problem = {.n = n,
-                            .pairs = pairs,
-                            .sign = end == GGSD_SPECTRUM_LARGEST ? -1 : 1,
-                            .matrix = memory_new(n * n, sizeof(double)),
-                            .values = NEW(double, n),
-                            .vectors = memory_new(n * pairs, sizeof(double)),
-                            .work = memory_new(n * WORK_DOUBLES, sizeof(double)),
-                            .integers = NEW(lapack_int, n * (WORK_INTEGERS + 1))};
     random_stream fixed = random_start(0, RANDOM_SPECTRUM, 0);
-    const ggsd_status status =
-        problem.matrix && problem.values && problem.vectors && problem.work && problem.integers
-            ? find_pairs(&problem, graph, k, random ? random : &fixed, random ? jitter : 0, values,
-                         vectors)
-            : FAIL_MEMORY();
-    free(problem.matrix);
-    free(problem.values);
-    free(problem.vectors);
-    free(problem.work);
-    free(problem.integers);
-    return status;
+    const spectral_problem problem = {
+        graph, end, k, random ? random : &fixed, random ? jitter : 0, values, vectors};
+    return solve(&problem, random ? TRAINING_TOLERANCE : FULL_TOLERANCE);
 }
 
 void spectral_narrow(size_t nodes, size_t k, const double *values, const double *vectors,

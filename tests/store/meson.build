@@ -5,6 +5,6 @@ released_dep = declare_dependency(
   dependencies: internal_dep,
 )
 
-foreach name : ['file', 'graph_file', 'model_file', 'spectral', 'store']
+foreach name : ['file', 'graph_file', 'model_file', 'sparse', 'spectral', 'store']
   test(name, executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [released_dep, cmocka]))
 endforeach

@@ -192,7 +192,7 @@ static void impossible_requests_are_refused(void **state) {
     ggsd_graph *graph = graph_by_rule(path, 3), *huge = NULL;
     expect_ok(ggsd_graph_new(GGSD_MAX_SPECTRAL_NODES + 1, NULL, 0, &huge));
     expect_failure(ggsd_graph_spectrum(huge, 0, 1, values, vectors), GGSD_ERROR_LIMIT,
-                   "8193 nodes");
+                   "the most for a spectrum");
     expect_failure(ggsd_graph_spectrum(graph, 0, 0, values, vectors), GGSD_ERROR_ARGUMENT,
                    "k is 0");
     expect_failure(ggsd_graph_spectrum(NULL, 0, 1, values, vectors), GGSD_ERROR_ARGUMENT, "graph");

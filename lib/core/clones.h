@@ -1,7 +1,7 @@
 /* Compiles a hot function once for each instruction set; the loader picks. The copies do the same
  * arithmetic in the same order, so they give the same results. */
-#ifndef GGSD_METRICS_CLONES_H
-#define GGSD_METRICS_CLONES_H
+#ifndef GGSD_CORE_CLONES_H
+#define GGSD_CORE_CLONES_H
 
 #include <stdint.h> /* defines __GLIBC__ */
 
