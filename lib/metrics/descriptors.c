@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "metrics/eigen.h"
 #include "metrics/graphlets.h"
+#include "metrics/moments.h"
 #include "metrics/wavelets.h"
 
 #include <stdatomic.h>
@@ -12,6 +13,12 @@ enum { CLUSTERING_BINS = 100, SPECTRUM_BINS = 200, ENERGY_BINS = 100 };
 /* Few large graphs are in hand at once, so that memory doesn't grow with the thread count. */
 enum { LARGE_GRAPH_BYTES = 1 << 29, MOST_LARGE_GRAPHS = 16, BYTES_A_MATRIX_ENTRY = 24 };
 
+/* Spectra are exact up to the first size, and up to the second where an estimate would be slower.
+ */
+enum { MOST_ALWAYS_EXACT = 2048, MOST_EXACT = 8192, DENSE_ONE_IN = 64 };
+
+enum { BYTES_AN_ESTIMATED_NODE = 200, BYTES_AN_ESTIMATED_EDGE = 16 };
+
 /* The protocol adds this to a histogram's sum before dividing by it. */
 static const double SUM_GUARD = 1e-6;
 
@@ -20,7 +27,8 @@ typedef struct {
     descriptor *rows[STATISTICS];
     double *bins;     /* all zero between statistics */
     double *at_nodes; /* a value for each node */
-    double *energies; /* FILTERS rows of those */
+    double *energies; /* FILTERS rows of a value for each sampled node */
+    size_t sampled;
 } description;
 
 typedef struct {
@@ -82,7 +90,16 @@ static ggsd_status describe_neighbourhoods(const description *work) {
     return take_histogram(work->bins, CLUSTERING_BINS, work->rows[CLUSTERING]);
 }
 
-static ggsd_status describe_spectrum(const description *work) {
+bool descriptors_are_estimated(const ggsd_graph *graph) {
+    const size_t nodes = graph->nodes;
+    return nodes > MOST_EXACT ||
+           (nodes > MOST_ALWAYS_EXACT && graph->edges < nodes * nodes / DENSE_ONE_IN);
+}
+
+static ggsd_status measure_spectrum(const description *work) {
+    if (descriptors_are_estimated(work->graph))
+        return moments_estimate(work->graph, work->bins, SPECTRUM_BINS, work->energies,
+                                work->sampled);
     const size_t nodes = work->graph->nodes;
     double *eigenvalues = work->at_nodes;
     TRY(wavelets_measure(work->graph, eigenvalues, work->energies));
@@ -91,12 +108,18 @@ static ggsd_status describe_spectrum(const description *work) {
     for (size_t i = 0; i < nodes; i++)
         eigenvalues[i] = MIN(eigenvalues[i], 2);
     count_values(eigenvalues, nodes, -1e-5, 2, work->bins, SPECTRUM_BINS);
+    return GGSD_OK;
+}
+
+static ggsd_status describe_spectrum(const description *work) {
+    const size_t nodes = work->graph->nodes;
+    TRY(measure_spectrum(work));
     /* The protocol normalises this histogram twice. */
     TRY(take_bins(work->bins, SPECTRUM_BINS, (double)nodes * (1 + SUM_GUARD),
                   work->rows[SPECTRUM]));
 
     for (size_t filter = 0; filter < FILTERS; filter++)
-        count_values(work->energies + filter * nodes, nodes, 0, FILTER_PEAK,
+        count_values(work->energies + filter * work->sampled, work->sampled, 0, FILTER_PEAK,
                      work->bins + filter * ENERGY_BINS, ENERGY_BINS);
     return take_histogram(work->bins, (size_t)FILTERS * ENERGY_BINS, work->rows[WAVELET]);
 }
@@ -104,13 +127,16 @@ static ggsd_status describe_spectrum(const description *work) {
 static ggsd_status describe(const description_job *job, size_t index) {
     const ggsd_graph *graph = job->set->graphs[index];
     const size_t bins = MAX(graph->nodes, (size_t)FILTERS * ENERGY_BINS);
-    double *block = NEW(double, bins + (1 + FILTERS) * graph->nodes);
+    const size_t sampled =
+        descriptors_are_estimated(graph) ? MIN(graph->nodes, MOMENTS_MOST_SAMPLED) : graph->nodes;
+    double *block = NEW(double, bins + graph->nodes + FILTERS * sampled);
     if (!block)
         return FAIL_MEMORY();
     description work = {.graph = graph,
                         .bins = block,
                         .at_nodes = block + bins,
-                        .energies = block + bins + graph->nodes};
+                        .energies = block + bins + graph->nodes,
+                        .sampled = sampled};
     for (int kind = 0; kind < STATISTICS; kind++)
         work.rows[kind] = &job->described->of[kind].rows[index];
     ggsd_status status = describe_neighbourhoods(&work);
@@ -137,12 +163,17 @@ static ggsd_status describe_large_ones(void *context, size_t worker, size_t thre
     return GGSD_OK;
 }
 
+static size_t bytes_to_describe(const ggsd_graph *graph) {
+    return descriptors_are_estimated(graph)
+               ? BYTES_AN_ESTIMATED_NODE * graph->nodes + BYTES_AN_ESTIMATED_EDGE * graph->edges
+               : BYTES_A_MATRIX_ENTRY * graph->nodes * graph->nodes;
+}
+
 static size_t count_workers_for_large(const ggsd_graph_set *set) {
-    size_t most = 0;
+    size_t bytes = 0;
     for (size_t i = 0; i < set->count; i++)
         if (is_large(set->graphs[i]))
-            most = MAX(most, set->graphs[i]->nodes);
-    const size_t bytes = BYTES_A_MATRIX_ENTRY * most * most;
+            bytes = MAX(bytes, bytes_to_describe(set->graphs[i]));
     return bytes ? MAX(MIN(LARGE_GRAPH_BYTES / bytes, MOST_LARGE_GRAPHS), 1) : 0;
 }
 

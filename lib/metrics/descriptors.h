@@ -34,6 +34,9 @@ ggsd_status descriptors_compute(thread_pool *pool, const ggsd_graph_set *set,
                                 set_descriptors *described);
 void descriptors_clear(set_descriptors *described);
 
+/* Whether the graph is too large for exact descriptors of its spectrum and wavelets. */
+bool descriptors_are_estimated(const ggsd_graph *graph);
+
 /* One more than the highest bin in use. */
 size_t descriptors_width(descriptor_list list);
 

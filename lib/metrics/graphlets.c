@@ -1,17 +1,17 @@
 #include "metrics/graphlets.h"
 
 #include "core/clones.h"
-#include "core/memory.h"
+#include "metrics/shapes.h"
+
+/* Rows of bits are quicker for small graphs, and for dense ones while they fit. */
+enum { MOST_ALWAYS_IN_BITS = 512, MOST_IN_BITS = 1 << 14, DENSE_ONE_IN = 64 };
+
+enum { STAR_LEAF = 6, STAR_CENTRE = 7 };
 
 typedef struct {
     uint64_t *bits;
     size_t words; /* in a row */
 } bit_matrix;
-
-/* Copies of each shape, whether or not other edges join their nodes. */
-typedef struct {
-    int64_t wedges, triangles, paths, stars, cycles, paws, diamonds, cliques;
-} shape_counts;
 
 static const uint64_t *row_of(bit_matrix matrix, size_t node) {
     return matrix.bits + node * matrix.words;
@@ -23,8 +23,6 @@ static inline int64_t count_common(const uint64_t *first, const uint64_t *second
         count += __builtin_popcountll(first[word] & second[word]);
     return count;
 }
-
-static int64_t choose_two(int64_t count) { return count * (count - 1) / 2; }
 
 /* The edges among the common neighbours of two nodes that are numbered below `low`. */
 static inline int64_t count_cliques_below(bit_matrix adjacent, size_t low, size_t high,
@@ -55,36 +53,31 @@ CLONED static shape_counts count_shapes(const ggsd_graph *graph, bit_matrix adja
             const int64_t common = count_common(row, row_of(adjacent, other), adjacent.words);
             closed += common;
             if (other < node) {
-                all.paths += (degree - 1) * (graph_degree(graph, other) - 1) - common;
-                all.diamonds += choose_two(common);
+                shapes_add_edge(&all, degree, graph_degree(graph, other), common);
                 all.cliques += count_cliques_below(adjacent, other, node, spare_row);
             }
         }
         for (size_t other = 0; other < node; other++)
             all.cycles += choose_two(count_common(row, row_of(adjacent, other), adjacent.words));
-        all.wedges += choose_two(degree);
-        all.stars += choose_two(degree) * (degree - 2) / 3;
-        all.triangles += closed / 2;
-        all.paws += closed / 2 * (degree - 2);
-        clustering[node] = (double)closed / (double)MAX(degree * (degree - 1), 1);
+        clustering[node] = shapes_add_node(&all, degree, closed / 2);
     }
-    all.triangles /= 3; /* each was found from its three corners */
-    all.cycles /= 2;    /* and from its two diagonals */
+    all.cycles /= 2; /* each was found from its two diagonals */
     return all;
 }
 
 /* Takes out the copies that lie inside a denser shape. */
 static shape_counts keep_induced(shape_counts n) {
+    n.triangles /= 3;
     n.diamonds -= 6 * n.cliques;
     n.cycles -= n.diamonds + 3 * n.cliques;
     n.paws -= 4 * n.diamonds + 12 * n.cliques;
-    n.stars -= n.paws + 2 * n.diamonds + 4 * n.cliques;
+    n.stars -= (double)(n.paws + 2 * n.diamonds + 4 * n.cliques);
     n.paths -= 2 * n.paws + 4 * n.cycles + 6 * n.diamonds + 12 * n.cliques;
     n.wedges -= 3 * n.triangles;
     return n;
 }
 
-ggsd_status graphlets_count(const ggsd_graph *graph, double *clustering, double *orbits) {
+static ggsd_status count_in_bits(const ggsd_graph *graph, shape_counts *all, double *clustering) {
     const size_t nodes = graph->nodes, words = (nodes + 63) / 64;
     const bit_matrix adjacent = {NEW(uint64_t, (nodes + 1) * words), words};
     if (!adjacent.bits)
@@ -94,17 +87,39 @@ ggsd_status graphlets_count(const ggsd_graph *graph, double *clustering, double 
             const size_t other = graph->neighbours[at];
             adjacent.bits[node * words + other / 64] |= (uint64_t)1 << other % 64;
         }
-    const shape_counts n =
-        keep_induced(count_shapes(graph, adjacent, adjacent.bits + nodes * words, clustering));
+    *all = count_shapes(graph, adjacent, adjacent.bits + nodes * words, clustering);
     free(adjacent.bits);
+    return GGSD_OK;
+}
+
+ggsd_status graphlets_count(const ggsd_graph *graph, double *clustering, double *orbits) {
+    const size_t nodes = graph->nodes;
+    const bool in_bits = nodes <= MOST_ALWAYS_IN_BITS ||
+                         (nodes <= MOST_IN_BITS && graph->edges > nodes * nodes / DENSE_ONE_IN);
+    shape_counts n = {0};
+    TRY((in_bits ? count_in_bits : shapes_count_sparse)(graph, &n, clustering));
+    n = keep_induced(n);
 
     /* In Przulj's order: a shape's count times its nodes in that orbit. */
     const int64_t edges = (int64_t)graph->edges;
-    const int64_t totals[ORBITS] = {2 * edges,      2 * n.wedges,   n.wedges,     3 * n.triangles,
-                                    2 * n.paths,    2 * n.paths,    3 * n.stars,  n.stars,
-                                    4 * n.cycles,   n.paws,         2 * n.paws,   n.paws,
-                                    2 * n.diamonds, 2 * n.diamonds, 4 * n.cliques};
+    const int64_t totals[ORBITS] = {2 * edges,
+                                    2 * n.wedges,
+                                    n.wedges,
+                                    3 * n.triangles,
+                                    2 * n.paths,
+                                    2 * n.paths,
+                                    0,
+                                    0,
+                                    4 * n.cycles,
+                                    n.paws,
+                                    2 * n.paws,
+                                    n.paws,
+                                    2 * n.diamonds,
+                                    2 * n.diamonds,
+                                    4 * n.cliques};
     for (int orbit = 0; orbit < ORBITS; orbit++)
         orbits[orbit] = (double)totals[orbit];
+    orbits[STAR_LEAF] = 3 * n.stars;
+    orbits[STAR_CENTRE] = n.stars;
     return GGSD_OK;
 }

@@ -48,7 +48,7 @@ static ggsd_status add_ports(ports *work, identity *made, const ggsd_graph *grap
     for (uint32_t at = graph->start[node]; at < graph->start[node + 1]; at++) {
         const uint32_t label = graph->neighbour_labels[at], other = graph->neighbours[at];
         if (label && work->latest[label] < first_port) {
-            if (work->nodes + 1 == CANONICAL_LIMIT)
+            if (work->nodes + 1 >= CANONICAL_LIMIT)
                 return FAIL(GGSD_ERROR_LIMIT,
                             "a graph has too many different edge labels to be compared: summed "
                             "over its nodes, the most is %d",

@@ -99,6 +99,13 @@ static void find_orbits(const search *state, uint32_t target, uint32_t *parents)
 
 static uint32_t next_node(const search *state, uint32_t target, uint32_t tried) {
     const partition *cells = state->cells;
+    /* With no orbits to find, a large cell need not be read again for each of its nodes. */
+    if (tried != NO_NODE && !state->move_count) {
+        for (uint32_t node = tried + 1; node < state->nodes; node++)
+            if (cells->cell[node] == target)
+                return node;
+        return NO_NODE;
+    }
     if (tried != NO_NODE)
         find_orbits(state, target, state->scratch);
     uint32_t next = NO_NODE;

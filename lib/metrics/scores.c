@@ -12,9 +12,9 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Two set sizes; a figure and a floor for each statistic and distance; ratio, classifier, four
- * shares and orthogonality. The Dirichlet energies come on top. */
-enum { MOST_FIXED_FIGURES = 2 + 2 * (STATISTICS + DISTANCES) + 7, NAME_BYTES = 32 };
+/* Three counts of graphs; a figure and a floor for each statistic and distance; ratio, classifier,
+ * four shares and orthogonality. The Dirichlet energies come on top. */
+enum { MOST_FIXED_FIGURES = 3 + 2 * (STATISTICS + DISTANCES) + 7, NAME_BYTES = 32 };
 
 /* A floor this low says nothing, so the ratio leaves its statistic out. */
 static const double LEAST_FLOOR = 1e-5;
@@ -182,11 +182,22 @@ static const char *name_protocol(const scorer *job) {
     return "custom";
 }
 
+static void add_estimated_count(scorer *job) {
+    const ggsd_graph_set *sets[] = {job->generated, job->reference, job->options.train};
+    size_t count = 0;
+    for (size_t side = 0; side < COUNT_OF(sets) && sets[side]; side++)
+        for (size_t i = 0; i < sets[side]->count; i++)
+            count += descriptors_are_estimated(sets[side]->graphs[i]);
+    if (count)
+        add_figure(job, "estimated_graphs", (double)count);
+}
+
 static ggsd_status add_figures(scorer *job) {
     const size_t count = job->generated->count;
     job->scores->protocol = name_protocol(job);
     add_figure(job, "graphs", (double)count);
     add_figure(job, "reference_graphs", (double)job->reference->count);
+    add_estimated_count(job);
     TRY(pool_new(job->options.threads, &job->pool));
     TRY(descriptors_compute(job->pool, job->generated, &job->of_generated));
     TRY(descriptors_compute(job->pool, job->reference, &job->of_reference));

@@ -31,19 +31,34 @@ static double low_pass(double eigenvalue) {
     return FILTER_PEAK * exp(-x * x * x * x);
 }
 
+static void find_scales(double *scales) {
+    for (int filter = 0; filter < FILTERS; filter++)
+        scales[filter] = 20 * pow(1.0 / 40, (filter - 1) / (FILTERS - 2.0));
+}
+
+static double power(const double *scales, size_t filter, double eigenvalue) {
+    const double gain = filter ? band_pass(scales[filter] * eigenvalue) : low_pass(eigenvalue);
+    return gain * gain;
+}
+
+void wavelets_powers(double eigenvalue, double *powers) {
+    double scales[FILTERS];
+    find_scales(scales);
+    for (size_t filter = 0; filter < FILTERS; filter++)
+        powers[filter] = power(scales, filter, eigenvalue);
+}
+
 CLONED static void add_energies(const double *vectors, const double *eigenvalues, size_t nodes,
                                 double *energies) {
     double scales[FILTERS];
-    for (int filter = 0; filter < FILTERS; filter++)
-        scales[filter] = 20 * pow(1.0 / 40, (filter - 1) / (FILTERS - 2.0));
+    find_scales(scales);
     for (size_t m = 0; m < nodes; m++) {
         const double *vector = vectors + m * nodes;
         for (size_t filter = 0; filter < FILTERS; filter++) {
-            const double gain =
-                filter ? band_pass(scales[filter] * eigenvalues[m]) : low_pass(eigenvalues[m]);
+            const double share = power(scales, filter, eigenvalues[m]);
             double *row = energies + filter * nodes;
             for (size_t node = 0; node < nodes; node++)
-                row[node] += (gain * gain) * (vector[node] * vector[node]);
+                row[node] += share * (vector[node] * vector[node]);
         }
     }
 }

@@ -140,6 +140,8 @@ static ggsd_status compose(report *job) {
     text_add_format(&job->out, "<p>Generated graphs: %zu. Real graphs: %zu. Protocol: %s.</p>\n",
                     job->generated->count, job->reference->count,
                     ggsd_scores_protocol(job->scores));
+    if (ggsd_scores_get(job->scores, "estimated_graphs") > 0)
+        text_add(&job->out, "<p>The spectra and wavelets of large graphs are estimates.</p>\n");
     const ggsd_draw_options sides = {.title = "Real",
                                      .beside = job->generated,
                                      .beside_title = "Generated",
