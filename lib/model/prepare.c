@@ -14,8 +14,8 @@
 /* Below this share of edges among the candidate pairs, samples have noticeably too few. */
 #define LOW_RECALL 0.99F
 
-/* As a share of the usual rate. */
-#define FINE_TUNING_RATE 0.3F
+/* As a share of the usual rate. Less suits graphs like the first ones, and more another family. */
+#define FINE_TUNING_RATE 0.5F
 
 enum { HELD_OUT_SHARE = 10 };
 
