@@ -5,11 +5,8 @@ mpi_command = []
 if mpi.found() and not in_wheel
   mpi_command = executable(
     'ggsd-mpi', 'mpi/main.c',
-    objects: ggsd_command.extract_objects(
-      'arguments.c', 'blas_threads.c', 'graph_files.c', 'help.c', 'output.c', 'progress.c',
-      'overwrite.c', 'saving.c', 'train.c', 'values.c',
-    ),
-    dependencies: [ggsd_dep, mpi, dependency('jansson'), cc.find_library('m')],
+    link_whole: command_parts,
+    dependencies: [command_dependencies, mpi],
     install: true,
     install_rpath: to_prefix / get_option('libdir'),
     install_tag: 'runtime',

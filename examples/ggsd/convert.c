@@ -21,8 +21,9 @@ static ggsd_status run_convert(void) {
     return status;
 }
 
-const command convert_command = {"convert", "Write graphs in another format",
-                                 "  ggsd convert new.g6 new.graphml\n"
-                                 "  ggsd convert MUTAG.zip shapes.g6 --drop all\n"
-                                 "  ggsd convert club.gml - --to dot --node-labels faction\n",
-                                 ARGUMENTS, run_convert};
+const command convert_command = {
+    "convert", "Write graphs in another format",
+    "  ggsd convert new.g6 new.graphml\n"
+    "  ggsd convert MUTAG.zip shapes.g6 --drop all\n"
+    "  ggsd convert club.gml - --output-format dot --node-labels faction\n",
+    ARGUMENTS, run_convert};

@@ -15,7 +15,7 @@ extern file_arguments given_files;
 
 /* For a command that reads graphs. They hold for all of its inputs. */
 #define READ_ARGUMENTS                                                                             \
-    {"--from", NULL, "FORMAT", "read this format, whatever the extension",                         \
+    {"--input-format", NULL, "FORMAT", "read this format, whatever the extension",                 \
      .text = &given_files.reading.format},                                                         \
         {"--node-labels", NULL, "NAME", "the attribute that labels nodes",                         \
          .text = &given_files.reading.node_labels},                                                \
@@ -39,7 +39,7 @@ extern file_arguments given_files;
 /* For a command that writes graphs. */
 #define WRITE_ARGUMENT                                                                             \
     {                                                                                              \
-        "--to", NULL, "FORMAT", "write this format, whatever the extension",                       \
+        "--output-format", NULL, "FORMAT", "write this format, whatever the extension",            \
             .text = &given_files.writing.format                                                    \
     }
 

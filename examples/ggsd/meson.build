@@ -4,12 +4,19 @@ foreach directory : get_option('bindir').split('/')
   to_prefix = to_prefix / '..'
 endforeach
 
-ggsd_command = executable(
-  'ggsd',
-  'arguments.c', 'blas_threads.c', 'conditions.c', 'main.c', 'output.c', 'progress.c', 'values.c',
+command_dependencies = [ggsd_dep, dependency('jansson'), cc.find_library('m')]
+command_parts = static_library(
+  'command',
+  'arguments.c', 'blas_threads.c', 'conditions.c', 'output.c', 'progress.c', 'values.c',
   'graph_files.c', 'help.c', 'overwrite.c', 'report.c', 'saving.c',
   'convert.c', 'dataset.c', 'draw.c', 'encode.c', 'info.c', 'sample.c', 'score.c', 'train.c',
-  dependencies: [ggsd_dep, dependency('jansson'), cc.find_library('m')],
+  dependencies: command_dependencies,
+)
+
+ggsd_command = executable(
+  'ggsd', 'main.c',
+  link_whole: command_parts,
+  dependencies: command_dependencies,
   install: true,
   install_dir: in_wheel ? library_directory : get_option('bindir'),
   install_rpath: in_wheel ? '$ORIGIN' : to_prefix / get_option('libdir'),

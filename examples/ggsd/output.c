@@ -3,7 +3,13 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+static bool muted;
+
+void mute(bool silent) { muted = silent; }
+
 void say(const char *format, ...) {
+    if (muted)
+        return;
     va_list arguments;
     va_start(arguments, format);
     fputs("ggsd: ", stderr);

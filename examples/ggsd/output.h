@@ -6,9 +6,13 @@
 
 #include <ggsd.h>
 #include <jansson.h>
+#include <stdbool.h>
 
 /* One line on stderr, after the command's name. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* For the ranks that would only repeat the first one. */
+void mute(bool silent);
 
 #define COMPLAIN(status, ...) (say(__VA_ARGS__), (status))
 #define COMPLAIN_OF_MEMORY() COMPLAIN(GGSD_ERROR_MEMORY, "out of memory")

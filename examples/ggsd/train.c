@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 static struct {
-    const char *data, *output, *validation, *device;
+    const char *data, *output, *validation, *device, *parent;
     double seconds, checkpoint_seconds;
     uint64_t seed;
     uint32_t steps, batch, threads, k, end, width, depth, predictor_width, predictor_depth, preset;
@@ -36,6 +36,7 @@ static const argument ARGUMENTS[] = {
      .count = &given.predictor_width},
     {"--predictor-depth", NULL, "N", "the predictor's layers", .count = &given.predictor_depth},
     {"--batch", NULL, "N", "graphs in a step (default: by their sizes)", .count = &given.batch},
+    {"--from", NULL, "MODEL", "fine-tune this model file or ready model", .text = &given.parent},
     {"--resume", .help = "continue from MODEL.h5.checkpoint", .flag = &given.resume},
     {"--checkpoint-every", NULL, "DURATION", "the time between checkpoints (default 1m)",
      .seconds = &given.checkpoint_seconds},
@@ -98,6 +99,8 @@ static ggsd_status check_request(const char *checkpoint) {
     ggsd_status status = check_output(given.output, GGSD_FILE_MODEL, given.data, given.validation);
     if (status == GGSD_OK)
         status = check_output(checkpoint, GGSD_FILE_MODEL, given.data, given.validation);
+    if (status == GGSD_OK)
+        status = check_not_input(given.output, given.parent, NULL);
     if (status != GGSD_OK || given.resume == exists(checkpoint))
         return status;
     if (given.resume)
@@ -120,7 +123,7 @@ static ggsd_status conclude(const training_run *run, const char *checkpoint) {
 }
 
 static ggsd_status train_and_save(const ggsd_graph_set *graphs, const ggsd_graph_set *validation,
-                                  const char *checkpoint) {
+                                  const ggsd_model *parent, const char *checkpoint) {
     training_run run = {.display = progress_start()};
     ggsd_train_options options;
     ggsd_train_options_init(&options, sizeof options);
@@ -144,6 +147,7 @@ static ggsd_status train_and_save(const ggsd_graph_set *graphs, const ggsd_graph
     options.predictor_width = given.predictor_width;
     options.predictor_depth = given.predictor_depth;
     options.preset = given.preset;
+    options.fine_tune = parent;
     options.batch = given.batch;
     options.all_reduce = team.all_reduce;
     options.rank = team.rank;
@@ -174,19 +178,32 @@ static ggsd_status agree(ggsd_status status) {
     return status == GGSD_OK && (broken || failures > 0) ? GGSD_ERROR_IO : status;
 }
 
+/* A checkpoint has all that it needs of the parent, which may be gone. */
+static ggsd_status load_parent(ggsd_model **parent) {
+    if (!given.parent || given.resume)
+        return GGSD_OK;
+    const char *path = NULL;
+    const ggsd_status status = ggsd_model_find(given.parent, &path);
+    return reported(status == GGSD_OK ? ggsd_model_load(path, parent) : status);
+}
+
 static ggsd_status run_train(void) {
     char *checkpoint = NULL;
     if (asprintf(&checkpoint, "%s.checkpoint", given.output) < 0)
         return COMPLAIN_OF_MEMORY();
     ggsd_graph_set *graphs = NULL, *validation = NULL;
+    ggsd_model *parent = NULL;
     ggsd_status status = agree(team.rank ? GGSD_OK : check_request(checkpoint));
+    if (status == GGSD_OK)
+        status = load_parent(&parent);
     if (status == GGSD_OK)
         status = read_graphs(given.data, &graphs);
     if (status == GGSD_OK)
         status = read_graphs(given.validation, &validation);
     status = agree(status);
     if (status == GGSD_OK)
-        status = train_and_save(graphs, validation, checkpoint);
+        status = train_and_save(graphs, validation, parent, checkpoint);
+    ggsd_model_free(parent);
     ggsd_graph_set_free(validation);
     ggsd_graph_set_free(graphs);
     free(checkpoint);
@@ -204,5 +221,6 @@ const command train_command = {
     "train", "Learn a model from example graphs",
     "  ggsd train graphs.g6 -o model.h5 --time 10m\n"
     "  ggsd train graphs.g6 -o model.h5 --val held-out.g6 --steps 5000 --seed 1\n"
+    "  ggsd train few.g6 -o tuned.h5 --from model.h5 --time 2m\n"
     "  ggsd train graphs.g6 -o model.h5 --resume    # after Ctrl-C or a crash\n",
     ARGUMENTS, run_train};

@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MESSAGE_BYTES = 1024 };
+
 static int all_reduce(float *values, size_t count, void *user) {
     (void)user;
     return MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD) !=
@@ -30,13 +32,27 @@ static ggsd_status run(char **words, int rank, int ranks) {
                : status;
 }
 
+/* Only the first rank speaks, unless another has failed for a cause of its own. */
+static void report_own_failure(ggsd_status status, int rank) {
+    char first[MESSAGE_BYTES];
+    (void)snprintf(first, sizeof first, "%s", ggsd_last_error());
+    MPI_Bcast(first, sizeof first, MPI_CHAR, 0, MPI_COMM_WORLD);
+    const char *own = ggsd_last_error();
+    mute(false);
+    if (rank && status != GGSD_OK && *own && strcmp(own, first) != 0 &&
+        !strstr(own, "another rank"))
+        say("rank %d: %s", rank, own);
+}
+
 int main(int argc, char **argv) {
     int provided = 0, rank = 0, ranks = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     (void)signal(SIGXFSZ, SIG_IGN);
+    mute(rank != 0);
     const ggsd_status status = run(argv + (argc > 0), rank, ranks);
+    report_own_failure(status, rank);
     /* A rank that left with a failure would get the first one killed while it saves the model. */
     MPI_Barrier(MPI_COMM_WORLD);
     MPI_Finalize();

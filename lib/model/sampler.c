@@ -205,7 +205,7 @@ static size_t nodes_of_next(const ggsd_sampler *sampler, size_t ahead) {
 size_t ggsd_sampler_chunk(const ggsd_sampler *sampler) {
     if (!sampler)
         return 0;
-    const size_t lanes = sampler->device->lanes,
+    const size_t lanes = sampler->threads,
                  most_graphs = lanes * sampler->most_in_group * CHUNK_GROUPS,
                  most_nodes = lanes * MAX(2 * sampler->device->batch_rows, CHUNK_NODES);
     size_t count = 0;

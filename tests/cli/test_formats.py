@@ -29,7 +29,7 @@ def write(path, content):
 
 def load(path, *options):
     """The graphs that ggsd finds in a file, and its notices."""
-    result = ggsd("convert", path, "-", "--to", "graphml", *options)
+    result = ggsd("convert", path, "-", "--output-format", "graphml", *options)
     return list(nx.GraphMLReader()(string=result.stdout)), result.stderr
 
 
@@ -315,7 +315,7 @@ def test_a_folder_of_graph_files():
     assert [len(graph) for graph in graphs] == [1, 3, 5]
     assert notices == "ggsd: in: left out file 'photo.png'\n"
 
-    ggsd("convert", "data.g6", "each/", "--to", "gml")
+    ggsd("convert", "data.g6", "each/", "--output-format", "gml")
     found = [nx.read_gml(path) for path in sorted(Path("each").iterdir())]
     assert [edges_of(graph) for graph in found] == [edges_of(graph) for graph in AWKWARD]
 
@@ -324,12 +324,14 @@ def test_a_folder_of_graph_files():
 
 
 def test_standard_streams():
-    text = ggsd("convert", "data.g6", "-", "--to", "graphml").stdout
+    text = ggsd("convert", "data.g6", "-", "--output-format", "graphml").stdout
     assert ggsd("convert", "-", "-", input=text).stdout == Path("data.g6").read_text()
     found = json.loads(ggsd("info", "-", "--json", input=text).stdout)
     assert found.items() >= totals(AWKWARD).items()
     refused("score", "-", "-", input=text, status=2, saying="only one input")
-    refused("info", "-", "--from", "gml", input=text, status=1, saying="standard input: line 1")
+    refused(
+        "info", "-", "--input-format", "gml", input=text, status=1, saying="standard input: line 1"
+    )
 
 
 def test_nothing_is_lost_unless_it_is_dropped():
@@ -345,7 +347,7 @@ def test_nothing_is_lost_unless_it_is_dropped():
 
 def test_dot_keeps_text_as_text():
     write("in.csv", 'source,target,label\n"a""\\",<b>,&lt;\n')
-    assert ggsd("convert", "in.csv", "-", "--to", "dot").stdout.splitlines() == [
+    assert ggsd("convert", "in.csv", "-", "--output-format", "dot").stdout.splitlines() == [
         "graph g0 {",
         r'  0 [label="a\"\\"];',
         '  1 [label="<b>"];',

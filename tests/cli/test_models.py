@@ -148,6 +148,14 @@ def test_the_model_is_saved_when_nobody_reads_the_messages():
     assert sample("model.h5")
 
 
+def test_fine_tuning(model):
+    ggsd(*TRAIN, "--steps", 2, "--from", "community")
+    refused(*TRAIN, "--from", "model.h5", status=2, saying="is an input")
+    refused(*TRAIN, "--from", "missing.h5", status=1, saying="missing.h5")
+    refused(*TRAIN, "--from", "qm9", status=2, saying="lack node_labels")
+    refused(*TRAIN, "--from", model, "--width", 32, status=2, saying="another width")
+
+
 def test_a_log_has_no_progress():
     assert ggsd(*TRAIN, "--steps", 2).stderr.startswith("ggsd: trained for")
 

@@ -75,6 +75,16 @@ def test_an_unwritable_output_ends_all_ranks():
     )
 
 
+def test_a_failure_is_told_once_by_the_rank_that_had_it():
+    words = [PROGRAM, *TRAIN, "model.h5"]
+    assert run(*MPIRUN, *words, "--wide", status=2, timeout=60).stderr.count("--wide") == 1
+    elsewhere = ["sh", "-c", '[ $OMPI_COMM_WORLD_RANK = 0 ] || cd empty; exec "$@"', "sh"]
+    os.mkdir("empty")
+    message = run(*MPIRUN, *elsewhere, *words, status=1, timeout=60).stderr
+    assert "rank 1: " in message
+    assert message.count("data.g6") == 1
+
+
 SCRIPT = """
 import ggsd
 from mpi4py import MPI

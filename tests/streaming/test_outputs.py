@@ -49,7 +49,7 @@ def test_an_input_is_refused_as_the_output_under_any_name(line, output):
         os.unlink(output)
 
 
-@pytest.mark.parametrize("words", ["-o out.h5 --to g6", "-o new.g6 --spectra out.h5"])
+@pytest.mark.parametrize("words", ["-o out.h5 --output-format g6", "-o new.g6 --spectra out.h5"])
 @pytest.mark.parametrize("link", [os.link, os.symlink])
 def test_the_model_is_an_input(words, link):
     link("model.h5", "out.h5")
@@ -58,7 +58,15 @@ def test_the_model_is_an_input(words, link):
 
 def test_a_part_of_a_data_set_is_an_input_but_a_new_file_beside_it_is_not():
     ggsd("convert", "data.g6", "set/")
-    refused("convert", "set", "set/set_A.txt", "--to", "g6", status=2, saying="is an input too")
+    refused(
+        "convert",
+        "set",
+        "set/set_A.txt",
+        "--output-format",
+        "g6",
+        status=2,
+        saying="is an input too",
+    )
     ggsd("convert", "set", "set/copy.g6")
 
 

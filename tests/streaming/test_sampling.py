@@ -118,8 +118,16 @@ def test_a_full_standard_output_ends_the_run():
 
 def test_only_a_long_table_for_a_pipe_needs_tmpdir(monkeypatch):
     monkeypatch.setenv("TMPDIR", "absent")
-    assert sample(*QUICK, "-n", 3, "--to", "csv").startswith("smiles\n")
-    refused(*ENDLESS[1:], "-o", "-", "--to", "csv", status=1, saying="temporary file in absent")
+    assert sample(*QUICK, "-n", 3, "--output-format", "csv").startswith("smiles\n")
+    refused(
+        *ENDLESS[1:],
+        "-o",
+        "-",
+        "--output-format",
+        "csv",
+        status=1,
+        saying="temporary file in absent",
+    )
 
 
 def test_a_terminal_shows_progress(monkeypatch):
@@ -153,7 +161,7 @@ def test_a_signal_leaves_all_as_it_was(output, number):
 
 def test_a_signal_waits_for_a_folder_that_is_being_saved():
     with running(
-        GGSD, "dataset", "community", "-n", "2000", "-o", "each/", "--to", "g6"
+        GGSD, "dataset", "community", "-n", "2000", "-o", "each/", "--output-format", "g6"
     ) as process:
         wait_for(lambda: any(Path().glob("*/0001.g6")), process)
         process.terminate()
