@@ -21,13 +21,12 @@ enum { ENOUGH_SPECTRA = 1 << 17, ENOUGH_NUMBERS = 1 << 26 };
 /* The spread of the logarithms of the random edge weights. A graph's first variant has none. */
 #define MOST_JITTER 0.35
 
-/* Encoding costs about nodes^3; these are a second's work and a twentieth of one. */
+/* As spectral_cost counts: a second's work, and a twentieth of one. */
 #define ENCODING_SECOND 4e9
 #define ENCODING_SLICE 2e8
 
 static double encoding_cost(const corpus *c, size_t graph) {
-    const double size = (double)c->graphs[graph]->nodes + 24;
-    return size * size * size;
+    return spectral_cost(c->graphs[graph], c->form.k);
 }
 
 spectrum_form form_of(const ggsd_model *model) {
