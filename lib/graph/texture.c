@@ -2,9 +2,9 @@
 
 #include "core/random.h"
 
-enum { PROBED_NODES = 256, PROBED_NEIGHBOURS = 8, UNKNOWN_ONE_IN = 10 };
+enum { PROBED_NODES = 256, PROBED_NEIGHBOURS = 10, UNKNOWN_ONE_IN = 10 };
 
-static double clustering_at(const ggsd_graph *graph, size_t node) {
+double clustering_at(const ggsd_graph *graph, size_t node) {
     const uint32_t degree = graph_degree(graph, node), step = degree / (PROBED_NEIGHBOURS + 1) + 1;
     const uint32_t *neighbours = graph->neighbours + graph->start[node];
     double wedges = 0, closed = 0;

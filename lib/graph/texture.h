@@ -14,6 +14,9 @@ typedef struct {
     float columns[TEXTURE_COLUMNS];
 } texture;
 
+/* The share of a node's pairs of neighbours that are joined; an estimate above degree 10. */
+double clustering_at(const ggsd_graph *graph, size_t node);
+
 /* Density is against `edges_per_node`. O(nodes). */
 texture texture_of(const ggsd_graph *graph, float edges_per_node);
 

@@ -24,7 +24,7 @@ static void encode_label(size_t columns, uint32_t code, float *row) {
 attribute_shape codebook_shape(const codebook *book) {
     return (attribute_shape){
         .traits = (int)(label_columns(book, NODE_LABELS) + book->names[FEATURES].count +
-                        book->degree_ranges),
+                        role_columns(book->degree_ranges)),
         .condition = (int)(label_columns(book, CLASSES) + 2 * book->names[PROPERTIES].count),
         .edge_labels = (int)book->names[EDGE_LABELS].count};
 }
@@ -85,31 +85,11 @@ ggsd_status codebook_encode(const codebook *book, const ggsd_graph *graph, float
     return GGSD_OK;
 }
 
-static uint32_t degree_range(uint32_t degree, uint32_t ranges) {
-    static const uint32_t highest[MOST_DEGREE_RANGES - 1] = {1,  2,  3,  4,  5,  6,  7, 8,
-                                                             10, 13, 17, 23, 32, 45, 64};
-    uint32_t range = 0;
-    while (range + 1 < MIN(ranges, MOST_DEGREE_RANGES) && degree > highest[range])
-        range++;
-    return range;
-}
-
-uint32_t degree_ranges_for(const ggsd_graph_set *graphs) {
-    size_t counts[MOST_DEGREE_RANGES] = {0}, nodes = 0;
-    for (size_t g = 0; g < graphs->count; g++)
-        for (size_t node = 0; node < graphs->graphs[g]->nodes; node++, nodes++)
-            counts[degree_range(graph_degree(graphs->graphs[g], node), MOST_DEGREE_RANGES)]++;
-    uint32_t ranges = MOST_DEGREE_RANGES;
-    for (size_t above = 0; ranges > 1 && (above += counts[ranges - 1]) <= nodes / 1000;)
-        ranges--;
-    return ranges;
-}
-
-void codebook_encode_degrees(const codebook *book, const ggsd_graph *graph, float *traits) {
-    const size_t width = (size_t)codebook_shape(book).traits, ranges = book->degree_ranges;
-    for (size_t node = 0; ranges && node < graph->nodes; node++)
-        encode_label(ranges, degree_range(graph_degree(graph, node), book->degree_ranges),
-                     traits + (node + 1) * width - ranges);
+void codebook_encode_roles(const codebook *book, const ggsd_graph *graph, float *traits) {
+    const size_t width = (size_t)codebook_shape(book).traits,
+                 own = role_columns(book->degree_ranges);
+    for (size_t node = 0; own && node < graph->nodes; node++)
+        role_encode(book->degree_ranges, graph, node, traits + (node + 1) * width - own);
 }
 
 void codebook_encode_class(const codebook *book, uint32_t code, float *condition) {
@@ -122,26 +102,22 @@ void codebook_encode_property(const codebook *book, uint32_t code, float normal,
     pair[1] = normal;
 }
 
-static uint32_t settle_label(size_t count, size_t columns, float *row) {
-    float best = -INFINITY;
-    uint32_t label = 0;
-    for (uint32_t code = 0; code < count; code++) {
-        const float score =
-            row[code % DIGITS] + (columns > DIGITS ? row[DIGITS + code / DIGITS] : 0.0F);
-        label = score > best ? code : label;
-        best = fmaxf(best, score);
-    }
-    encode_label(columns, label, row);
-    return label;
-}
-
 void codebook_settle(const codebook *book, spectrum drawn, uint32_t *node_labels) {
     const size_t width = (size_t)codebook_shape(book).traits,
-                 columns = label_columns(book, NODE_LABELS), ranges = book->degree_ranges;
-    for (size_t node = 0; width && node < (size_t)drawn.nodes; node++) {
-        float *row = drawn.traits + node * width;
-        node_labels[node] = settle_label(book->names[NODE_LABELS].count, columns, row);
-        settle_label(ranges, ranges, row + width - ranges);
+                 columns = label_columns(book, NODE_LABELS),
+                 roles = role_columns(book->degree_ranges);
+    for (size_t node = 0; roles && node < (size_t)drawn.nodes; node++)
+        role_settle(book->degree_ranges, drawn.traits + (node + 1) * width - roles);
+    for (size_t node = 0; columns && node < (size_t)drawn.nodes; node++) {
+        float *row = drawn.traits + node * width, best = -INFINITY;
+        node_labels[node] = 0;
+        for (uint32_t code = 0; code < book->names[NODE_LABELS].count; code++) {
+            const float score =
+                row[code % DIGITS] + (columns > DIGITS ? row[DIGITS + code / DIGITS] : 0.0F);
+            node_labels[node] = score > best ? code : node_labels[node];
+            best = fmaxf(best, score);
+        }
+        encode_label(columns, node_labels[node], row);
     }
 }
 
@@ -152,7 +128,8 @@ static void decode_features(const codebook *book, coded_nodes coded, double *val
         for (size_t f = 0; f < count; f++)
             values[node * count + f] = scale_decode(
                 &book->scales[FEATURES][f],
-                coded.traits[node * (labels + count + book->degree_ranges) + labels + f]);
+                coded.traits[node * (labels + count + role_columns(book->degree_ranges)) + labels +
+                             f]);
     const ggsd_numbers kept =
         coded.kept ? coded.kept->attributes->node_features : (ggsd_numbers){0};
     for (size_t f = 0; f < kept.count; f++) {

@@ -5,6 +5,7 @@
 #include "core/dictionary.h"
 #include "graph/graph.h"
 #include "graph/spectrum.h"
+#include "model/roles.h"
 #include "model/scale.h"
 #include "nn/encoding.h"
 #include "predictor/draft.h"
@@ -17,14 +18,11 @@ extern const char *const name_kinds[NAME_KINDS];
 /* Of each kind. */
 enum { CODEBOOK_MOST_NAMES = 256 };
 
-enum { MOST_DEGREE_RANGES = 16 };
-
 /* All zeros is that of plain graphs. */
 typedef struct {
     dictionary names[NAME_KINDS]; /* edge labels have the most common first */
     scale *scales[NAME_KINDS];    /* for each feature and property */
-    /* If not 0, a node's last traits say which of so many ranges its degree is in. The denoiser
-     * then draws degrees, and the predictor has only to meet them. */
+    /* If not 0, a node's last traits are its role; see model/roles.h. */
     uint32_t degree_ranges;
 } codebook;
 
@@ -44,15 +42,14 @@ ggsd_status codebook_find(const codebook *book, name_kind kind, const char *name
 ggsd_status codebook_encode(const codebook *book, const ggsd_graph *graph, float *traits,
                             uint8_t *edge_labels);
 
-/* As many as tell apart the degrees of all but a thousandth of the nodes. */
-uint32_t degree_ranges_for(const ggsd_graph_set *graphs);
-void codebook_encode_degrees(const codebook *book, const ggsd_graph *graph, float *traits);
+/* Writes the rest of the traits, which hold only for a whole graph. */
+void codebook_encode_roles(const codebook *book, const ggsd_graph *graph, float *traits);
 
 /* A condition starts as zeros, which say nothing of the properties. */
 void codebook_encode_class(const codebook *book, uint32_t code, float *condition);
 void codebook_encode_property(const codebook *book, uint32_t code, float normal, float *condition);
 
-/* Gives each node the label and the degree nearest to its traits, and makes them exactly those. */
+/* Gives each node the label and the role nearest to its traits, and makes them exactly those. */
 void codebook_settle(const codebook *book, spectrum drawn, uint32_t *node_labels);
 
 /* A sample's attributes, as codes and traits. */

@@ -118,7 +118,7 @@ static ggsd_status encode_attributes(corpus *c, holding held) {
     uint8_t *codes = c->codes;
     for (size_t g = c->part; g < c->count; g += c->parts) {
         TRY(codebook_encode(c->book, c->graphs[g], traits, codes));
-        codebook_encode_degrees(c->book, c->graphs[g], traits);
+        codebook_encode_roles(c->book, c->graphs[g], traits);
         for (size_t s = g; s < c->variants * c->count; s += c->count)
             c->spectra[s].traits = traits;
         traits += MAX(c->graphs[g]->nodes, 1) * shape.traits;
