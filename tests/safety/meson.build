@@ -1,0 +1,46 @@
+safety = {
+  'c_args': [
+    '-DPRESET=GGSD_PRESET_DEFAULT',
+    '-DHEADER="@0@"'.format(meson.project_source_root() / 'include/ggsd.h'),
+  ],
+  'dependencies': [internal_dep, cmocka],
+}
+
+foreach name : ['arguments', 'threads']
+  test(name, executable('test_' + name, 'test_@0@.c'.format(name), kwargs: safety), timeout: 60)
+endforeach
+
+# The allocator's caches and arenas would count as in use.
+test(
+  'cycles', executable('test_cycles', 'test_cycles.c', kwargs: safety),
+  env: {'GLIBC_TUNABLES': 'glibc.malloc.tcache_count=0:glibc.malloc.arena_max=1'},
+  timeout: 60,
+)
+
+test(
+  'no_memory',
+  executable(
+    'test_no_memory', 'test_no_memory.c',
+    link_args: '-Wl,--wrap=memory_new,--wrap=memory_new_aligned,--wrap=memory_reserve',
+    kwargs: safety,
+  ),
+  timeout: 120,
+)
+
+# The locale's source is in Debian's package "locales".
+locale_test = executable('test_locale', 'test_locale.c', kwargs: safety)
+in_german = {
+  'env': {'LOCPATH': meson.current_build_dir()},
+  'depends': custom_target(
+    output: 'de_DE',
+    command: ['localedef', '-i', 'de_DE', '-f', 'ISO-8859-1', '@OUTPUT@'],
+  ),
+}
+test('locale', locale_test, kwargs: in_german)
+# Numbers in messages still follow the locale.
+test('locale-messages', locale_test, args: '--messages', should_fail: true, kwargs: in_german)
+
+test(
+  'abi', python,
+  args: ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', files('test_abi_record.py')],
+)
