@@ -33,17 +33,20 @@ static ggsd_status read_to_end(int descriptor, const char *path, size_t limit, c
     struct stat facts;
     if (fstat(descriptor, &facts) != 0)
         return FAIL_READ(path);
-    size_t expected = S_ISREG(facts.st_mode) ? (size_t)facts.st_size : MIN(limit, PIPE_BLOCK);
-    for (size_t capacity = 0; expected <= limit; expected = *size) {
-        TRY(RESERVE(*bytes, capacity, expected + 1));
-        if (!fill(descriptor, *bytes, capacity, size))
+    const bool regular = S_ISREG(facts.st_mode);
+    limit = regular ? limit : MIN(limit, FILE_MOST_PIPE_BYTES);
+    size_t expected = regular ? (size_t)facts.st_size : MIN(limit, PIPE_BLOCK);
+    for (; expected <= limit && *size <= limit; expected = MIN(2 * *size, limit)) {
+        TRY(RESERVE(*bytes, (size_t){0}, expected + 1)); /* with no room to spare */
+        if (!fill(descriptor, *bytes, expected + 1, size))
             return FAIL_READ(path);
-        if (*size < capacity && *size <= limit) {
+        if (*size <= expected) {
             (*bytes)[*size] = '\0';
             return GGSD_OK;
         }
     }
-    return FAIL(GGSD_ERROR_LIMIT, "%s is larger than the limit of %zu bytes", path, limit);
+    return FAIL(GGSD_ERROR_LIMIT, "%s is larger than the limit of %zu bytes%s", path, limit,
+                regular ? "" : " for a pipe: save it to a file");
 }
 
 ggsd_status file_read(const char *path, size_t limit, char **bytes, size_t *size) {

@@ -7,6 +7,9 @@
 #include <limits.h>
 #include <stdbool.h>
 
+/* A pipe's length shows only as it fills memory, so it has a lower limit than a file. */
+enum { FILE_MOST_PIPE_BYTES = 1 << 29 };
+
 /* Reads a file or a pipe to its end. More than `limit` bytes is GGSD_ERROR_LIMIT. A NUL follows
  * the `size` bytes, and the caller frees them. */
 ggsd_status file_read(const char *path, size_t limit, char **bytes, size_t *size);

@@ -7,6 +7,7 @@ import io
 import json
 import os
 import resource
+import subprocess
 import zipfile
 from pathlib import Path
 
@@ -519,3 +520,18 @@ def test_a_file_past_a_limit_is_refused_in_little_memory(case):
         pytest.skip("it unpacks to too much for the sanitizers' pace")
     path = write(f"big.{extension}", make())
     refused("info", path, status=1, saying=saying, preexec_fn=limit_memory)
+
+
+@pytest.mark.parametrize("command", [["info"], ["sample", "-n", "1", "-o", "new.g6"]], ids=["graphs", "model"])
+def test_an_endless_pipe_is_refused_in_little_memory(command):
+    if SANITIZED:
+        pytest.skip("it reads too much for the sanitizers' pace")
+    with subprocess.Popen(["yes", "1 2"], stdout=subprocess.PIPE) as endless:
+        options = {"stdin": endless.stdout, "preexec_fn": limit_memory}
+        refused(*command, "/dev/stdin", status=1, saying="536870912 bytes for a pipe", **options)
+
+
+def test_a_file_that_is_too_large_is_refused_unread():
+    os.truncate(write("big.g6", ""), 2**30 + 1)
+    result = ggsd("info", "big.g6", status=1, preexec_fn=limit_memory)
+    assert "larger than the limit of 1073741824 bytes" in result.stderr

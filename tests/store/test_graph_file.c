@@ -1,6 +1,6 @@
 #include "../graph/examples.h"
 
-#include "io/store.h"
+#include "entries.h"
 
 static const char *const NAMES[] = {"", "größe", "b", "a"};
 
@@ -133,10 +133,39 @@ static void a_sealed_file_is_still_checked(void **state) {
     EXPECT_REFUSED(features[1], INFINITY, GGSD_ERROR_FORMAT, "not finite");
 }
 
+static void expect_past_limits(entry_list *list, const char *words) {
+    const text_buffer sealed = entries_seal(list);
+    ggsd_graph_set *set = NULL;
+    expect_failure(ggsd_graph_set_parse(sealed.bytes, sealed.size, NULL, &set), GGSD_ERROR_LIMIT,
+                   words);
+    free(sealed.bytes);
+}
+
+/* A matrix with no columns can claim any number of rows. */
+static void claimed_nodes_are_refused_before_any_work(void **state) {
+    (void)state;
+    entry_list list = entries_read(RELEASED "/1/graphs.h5");
+    for (size_t i = 0; i < list.count; i++)
+        list.at[i].removed =
+            strstr(list.at[i].name, "node_labels") || strstr(list.at[i].name, "node_names");
+    entry_reshape(entry_named(&list, "node_features/names"), (store_shape){1, {0}});
+    const stored_entry *offsets = entry_named(&list, "node_offsets");
+    const size_t graphs = offsets->shape.size[0] - 1, claims[] = {GGSD_MAX_NODES, 1U << 30};
+    for (size_t c = 0; c < COUNT_OF(claims); c++) {
+        for (size_t i = 0; i <= graphs; i++)
+            offsets->cells[i].number = (double)(i * claims[c]);
+        entry_reshape(entry_named(&list, "node_features/values"),
+                      (store_shape){2, {graphs * claims[c], 0}});
+        expect_past_limits(&list, c ? "graph 1: the graph has" : "graph 2: the graphs so far");
+    }
+    entries_clear(&list);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(every_attribute_comes_back),
         cmocka_unit_test(a_sealed_file_is_still_checked),
+        cmocka_unit_test(claimed_nodes_are_refused_before_any_work),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -75,7 +75,7 @@ ggsd_status document_end_graph(document *whole, span text) {
     const size_t first_node = document_start(whole, ON_NODE, graph),
                  first_edge = document_start(whole, ON_EDGE, graph);
     const size_t nodes = whole->node_keys.count - first_node;
-    TRY(reader_admit(whole->reader, nodes, 0));
+    TRY(reader_admit(whole->reader, nodes));
     TRY(ids_prepare_places(&whole->ids));
     uint32_t *places = whole->ids.places;
     for (uint32_t node = 0; node < nodes; node++) {

@@ -171,7 +171,7 @@ static ggsd_status number_nodes(parser *state, uint32_t *ends, size_t edges) {
             places[ends[i]] = 1;
             TRY(index_list_add(nodes, ends[i]));
         }
-    TRY(reader_admit(state->reader, nodes->count, 0));
+    TRY(reader_admit(state->reader, nodes->count));
     TRY(sort_numbered_nodes(&state->ids, nodes));
     for (uint32_t node = 0; node < nodes->count; node++)
         places[nodes->items[node]] = node;

@@ -144,7 +144,7 @@ static ggsd_status parse_line(parser *state, span text) {
     record line;
     TRY(split_record(text, &line));
     if (!state->decoding) {
-        TRY(reader_admit(state->reader, line.nodes, 0));
+        TRY(reader_admit(state->reader, line.nodes));
         return reader_spend_edges(state->reader, count_edges(&line));
     }
     edge_list *edges = &state->edges;

@@ -143,7 +143,6 @@ typedef struct {
     void *data;
     const char **names, **own_names;
     size_t name_count, own_name_capacity, own_value_capacity;
-    size_t *lengths; /* of the names */
     double *own_values;
 } loaded_part;
 
@@ -155,10 +154,9 @@ typedef struct {
     loaded_part texts[TEXT_PARTS], numbers[NUMBER_PARTS];
 } loaded_set;
 
-/* The rows of one graph, and the bytes of text and numbers that it will hold. */
+/* The rows of one graph. */
 typedef struct {
     size_t first[UNITS], count[UNITS];
-    uint64_t bytes;
 } share;
 
 /* The shape is checked first, as only that of an entry is known to fit in the file. */
@@ -193,10 +191,6 @@ static ggsd_status load_part(loaded_set *set, const part *entry, store_type type
     if (!store_has(set->file, entry->data) && !store_has(set->file, entry->names))
         return GGSD_OK;
     TRY(store_get_strings(set->file, entry->names, &loaded->names, &loaded->name_count));
-    if (!(loaded->lengths = NEW(size_t, loaded->name_count)))
-        return FAIL_MEMORY();
-    for (size_t i = 0; i < loaded->name_count; i++)
-        loaded->lengths[i] = strlen(loaded->names[i]);
     const size_t rows = set->totals[entry->rows];
     return load_entry(set->file, entry->data, type,
                       type == STORE_U32 ? vector(rows)
@@ -219,25 +213,23 @@ static ggsd_status load_set(loaded_set *set) {
     return GGSD_OK;
 }
 
-static ggsd_status take_labels(const loaded_part *loaded, const part *entry, share *own,
+static ggsd_status take_labels(const loaded_part *loaded, const part *entry, const share *own,
                                ggsd_labels *labels) {
     const size_t count = own->count[entry->rows];
     if (!loaded->data || !count)
         return GGSD_OK;
     const uint32_t *codes = (const uint32_t *)loaded->data + own->first[entry->rows];
     const bool absent = codes[0] == NO_CODE;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         if (absent ? codes[i] != NO_CODE : codes[i] >= loaded->name_count)
             return FAIL(GGSD_ERROR_FORMAT, "the entry %s has a code with no name", entry->data);
-        own->bytes += absent ? 0 : loaded->lengths[codes[i]];
-    }
     if (!absent)
         *labels = (ggsd_labels){codes, loaded->names, loaded->name_count};
     return GGSD_OK;
 }
 
 /* Leaves out the columns that are NaN in all of the graph's rows. */
-static ggsd_status take_numbers(loaded_part *loaded, const part *entry, share *own,
+static ggsd_status take_numbers(loaded_part *loaded, const part *entry, const share *own,
                                 ggsd_numbers *numbers) {
     const size_t rows = own->count[entry->rows], width = loaded->name_count;
     if (!loaded->data || !rows)
@@ -247,10 +239,8 @@ static ggsd_status take_numbers(loaded_part *loaded, const part *entry, share *o
     TRY(RESERVE(loaded->own_values, loaded->own_value_capacity, rows * width));
     *numbers = (ggsd_numbers){loaded->own_values, loaded->own_names, 0};
     for (size_t column = 0; column < width; column++)
-        if (!isnan(values[column])) {
+        if (!isnan(values[column]))
             loaded->own_names[numbers->count++] = loaded->names[column];
-            own->bytes += loaded->lengths[column];
-        }
     for (size_t row = 0, kept = 0; row < rows; row++)
         for (size_t column = 0; column < width; column++)
             if (!isnan(values[column]))
@@ -289,10 +279,24 @@ static ggsd_status take_graph(loaded_set *set, size_t index, graph_reader *reade
     ggsd_numbers *numbers[NUMBER_PARTS] = {&all.node_features, &all.properties};
     for (int kind = 0; kind < NUMBER_PARTS; kind++)
         TRY(take_numbers(&set->numbers[kind], &NUMBERS[kind], &own, numbers[kind]));
-    /* Each graph copies its names, which the file holds only once. */
-    TRY(reader_admit(reader, own.count[NODES], own.bytes / sizeof(double)));
     return reader_add(reader, own.count[NODES], set->ends + 2 * own.first[EDGES], own.count[EDGES],
                       &all);
+}
+
+static ggsd_status in_graph(ggsd_status status, size_t index) {
+    return status == GGSD_OK ? GGSD_OK
+                             : FAIL(status == GGSD_ERROR_ARGUMENT ? GGSD_ERROR_FORMAT : status,
+                                    "graph %zu: %s", index + 1, ggsd_last_error());
+}
+
+/* All are admitted first, as nodes cost the file nothing. */
+static ggsd_status take_graphs(loaded_set *set, graph_reader *reader) {
+    const uint64_t *offsets = set->offsets[NODES];
+    for (size_t i = 0; i < set->totals[GRAPHS]; i++)
+        TRY(in_graph(reader_admit(reader, offsets[i + 1] - offsets[i]), i));
+    for (size_t i = 0; i < set->totals[GRAPHS]; i++)
+        TRY(in_graph(take_graph(set, i, reader), i));
+    return GGSD_OK;
 }
 
 static void clear_parts(loaded_part *parts, size_t count) {
@@ -300,7 +304,6 @@ static void clear_parts(loaded_part *parts, size_t count) {
         free(loaded->data);
         free((void *)loaded->names);
         free((void *)loaded->own_names);
-        free(loaded->lengths);
         free(loaded->own_values);
     }
 }
@@ -310,10 +313,8 @@ ggsd_status hdf5_graphs_parse(span bytes, graph_reader *reader) {
     TRY(store_parse(bytes.at, span_length(bytes), GGSD_FILE_GRAPHS, GRAPHS_VERSION, &set.file));
     ggsd_status status = load_set(&set);
     store_free(set.file);
-    for (size_t i = 0; status == GGSD_OK && i < set.totals[GRAPHS]; i++)
-        if ((status = take_graph(&set, i, reader)) != GGSD_OK)
-            status = FAIL(status == GGSD_ERROR_ARGUMENT ? GGSD_ERROR_FORMAT : status,
-                          "graph %zu: %s", i + 1, ggsd_last_error());
+    if (status == GGSD_OK)
+        status = take_graphs(&set, reader);
     clear_parts(set.texts, TEXT_PARTS);
     clear_parts(set.numbers, NUMBER_PARTS);
     free(set.offsets[NODES]);

@@ -78,7 +78,7 @@ static ggsd_status parse_size(parser *state) {
         return FAIL(GGSD_ERROR_FORMAT,
                     "the matrix is %" PRIu64 " by %" PRIu64 ", but an adjacency matrix is square",
                     state->nodes, columns);
-    TRY(reader_admit(state->reader, state->nodes, 0));
+    TRY(reader_admit(state->reader, state->nodes));
     if (state->dense)
         state->entries = state->general ? columns * columns
                                         : columns * (state->skew ? columns - 1 : columns + 1) / 2;

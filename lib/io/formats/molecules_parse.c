@@ -59,7 +59,7 @@ static ggsd_status add_record(record_reader *job, ggsd_graph *graph, flaw found,
         TRY(ggsd_graph_new(0, NULL, 0, &graph));
     }
     TRY(graph_set_take(job->reader->set, graph));
-    return at_line(reader_admit(job->reader, graph->nodes, 0), line);
+    return at_line(reader_admit(job->reader, graph->nodes), line);
 }
 
 static ggsd_status read_record(record_reader *job, span smiles, const ggsd_attributes *rest,

@@ -78,13 +78,13 @@ ggsd_status reader_unpack(graph_reader *reader, uint64_t more, uint64_t packed, 
     return GGSD_OK;
 }
 
-ggsd_status reader_admit(graph_reader *reader, uint64_t nodes, uint64_t numbers) {
+ggsd_status reader_admit(graph_reader *reader, uint64_t nodes) {
     if (nodes > GGSD_MAX_NODES)
         return FAIL(GGSD_ERROR_LIMIT, "the graph has %" PRIu64 " nodes; the most is %u", nodes,
                     GGSD_MAX_NODES);
     if (++reader->graphs > READER_MAX_GRAPHS)
         return FAIL(GGSD_ERROR_LIMIT, "a file may hold at most %d graphs", READER_MAX_GRAPHS);
-    return reader_spend(reader, ITEMS_PER_GRAPH + nodes + numbers);
+    return reader_spend(reader, ITEMS_PER_GRAPH + nodes);
 }
 
 static size_t count_relabelled(const ggsd_graph *graph, const uint32_t *ends, size_t edges,

@@ -40,7 +40,7 @@ typedef struct {
 } graph_reader;
 
 /* Each counts something against the limits. Call them before memory is spent on it. */
-ggsd_status reader_admit(graph_reader *reader, uint64_t nodes, uint64_t numbers); /* a graph */
+ggsd_status reader_admit(graph_reader *reader, uint64_t nodes); /* a graph */
 ggsd_status reader_spend(graph_reader *reader, uint64_t items);
 ggsd_status reader_spend_edges(graph_reader *reader, uint64_t edges);
 

@@ -228,8 +228,8 @@ static ggsd_status place_nodes(data_set *data) {
     place_in_groups(data->node_graphs.items, nodes, data->graphs, data->node_start,
                     data->node_places);
     for (size_t graph = 0; graph < data->graphs; graph++)
-        TRY(reader_admit(data->files->reader, data->node_start[graph + 1] - data->node_start[graph],
-                         0));
+        TRY(reader_admit(data->files->reader,
+                         data->node_start[graph + 1] - data->node_start[graph]));
     return GGSD_OK;
 }
 
