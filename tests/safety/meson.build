@@ -6,9 +6,18 @@ safety = {
   'dependencies': [internal_dep, cmocka],
 }
 
-foreach name : ['arguments', 'threads']
-  test(name, executable('test_' + name, 'test_@0@.c'.format(name), kwargs: safety), timeout: 60)
-endforeach
+test('arguments', executable('test_arguments', 'test_arguments.c', kwargs: safety), timeout: 60)
+
+watched = get_option('b_sanitize') == 'thread'
+test(
+  'threads',
+  executable(
+    'test_threads', 'test_threads.c', watched ? 'pool_order.c' : [],
+    link_args: watched ? '-Wl,--wrap=pthreadpool_parallelize_1d' : [],
+    kwargs: safety,
+  ),
+  timeout: 60,
+)
 
 # The allocator's caches and arenas would count as in use.
 test(
@@ -30,7 +39,7 @@ test(
 # The locale's source is in Debian's package "locales".
 locale_test = executable('test_locale', 'test_locale.c', kwargs: safety)
 in_german = {
-  'env': {'LOCPATH': meson.current_build_dir()},
+  'env': {'TEST_LOCALES': meson.current_build_dir()},
   'depends': custom_target(
     output: 'de_DE',
     command: ['localedef', '-i', 'de_DE', '-f', 'ISO-8859-1', '@OUTPUT@'],

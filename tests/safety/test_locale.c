@@ -103,6 +103,9 @@ static bool with_messages;
 
 static void a_decimal_comma_changes_nothing(void **state) {
     (void)state;
+    /* Only now: with LOCPATH set, glibc leaks when another library makes a locale as it loads. */
+    const char *directory = getenv("TEST_LOCALES");
+    assert_true(directory && setenv("LOCPATH", directory, 1) == 0);
     assert_non_null(setlocale(LC_ALL, "de_DE"));
     ggsd_graph_set *set = small_molecules();
     ggsd_model *model = trained(set, tiny_training());
