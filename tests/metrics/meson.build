@@ -1,4 +1,4 @@
-foreach name : ['eigen', 'isomorphism', 'labels', 'large', 'scores', 'protocol']
+foreach name : ['eigen', 'isomorphism', 'estimates', 'labels', 'scores', 'protocol']
   test(
     name,
     executable('test_' + name, 'test_@0@.c'.format(name), dependencies: [internal_dep, cmocka]),
