@@ -412,7 +412,8 @@ GGSD_API void ggsd_model_free(ggsd_model *model);
 
 /* A JSON object with the totals of the training data ("graphs", "nodes", "edges") and the model's
  * settings and history, as numbers, strings, lists of strings and objects of those. It lives as
- * long as the model. NULL for NULL. */
+ * long as the model. "trial" has the "samples" that were drawn after training, and how many of them
+ * were "copies" of a training graph. NULL for NULL. */
 GGSD_API const char *ggsd_model_describe(const ggsd_model *model);
 
 /* The path to load a model from. It is `name` itself if that is an existing file, and otherwise

@@ -111,10 +111,24 @@ static ggsd_status check_request(const char *checkpoint) {
                     checkpoint);
 }
 
-static ggsd_status conclude(const training_run *run, const char *checkpoint) {
+static void report_trial(const ggsd_model *model) {
+    json_t *facts = json_loads(ggsd_model_describe(model), 0, NULL);
+    json_int_t samples = 0, copies = 0;
+    if (json_unpack(facts, "{s:{s:I s:I}}", "trial", "samples", &samples, "copies", &copies) == 0 &&
+        samples)
+        say("%.3g%% of a trial sample copies a training graph (%lld of %lld)",
+            100 * (double)copies / (double)samples, copies, samples);
+    else
+        say("no trial sample was drawn, so the model may copy its training graphs");
+    json_decref(facts);
+}
+
+static ggsd_status conclude(const training_run *run, const ggsd_model *model,
+                            const char *checkpoint) {
     const duration_text spent = format_duration(run->seconds);
     say("%s %s; saved %s", run->finished ? "trained for" : "stopped after", spent.text,
         given.output);
+    report_trial(model);
     if (!run->finished)
         return GGSD_CANCELLED;
     if (exists(checkpoint) && unlink(checkpoint) != 0)
@@ -163,9 +177,9 @@ static ggsd_status train_and_save(const ggsd_graph_set *graphs, const ggsd_graph
     }
     if (status == GGSD_OK)
         status = ggsd_model_save(model, given.output);
-    ggsd_model_free(model);
     if (reported(status) == GGSD_OK)
-        status = conclude(&run, checkpoint);
+        status = conclude(&run, model, checkpoint);
+    ggsd_model_free(model);
     if (status != GGSD_OK && run.step && exists(checkpoint))
         say("to continue from %s, run the same command with --resume", checkpoint);
     return status;

@@ -16,8 +16,17 @@ enum { MOST_DEFAULT_STEPS = 2000 };
 /* The fields that older files of this format version lack, each with the value that keeps such a
  * model as it was. */
 static const field_default LATER_FIELDS[] = {
-    {"textures", 0},          {"degree_ranges", 0},         {"denoiser/block", LARGE_GRAPH},
-    {"denoiser/momentum", 0}, {"predictor/search_blur", 1}, {NULL, 0},
+    {"textures", 0},
+    {"degree_ranges", 0},
+    {"denoiser/block", LARGE_GRAPH},
+    {"denoiser/momentum", 0},
+    {"predictor/search_blur", 1},
+    {"training/inherited_steps", 0},
+    {"training/subgraphs", 0},
+    {"training/network_nodes", 0},
+    {"trial/samples", 0},
+    {"trial/copies", 0},
+    {NULL, 0},
 };
 
 ggsd_status archive_entry(archive a, const char *prefix, const char *name, store_type type,

@@ -71,6 +71,8 @@ ggsd_status inherit_settings(ggsd_model *model, const ggsd_model *parent,
     const size_range sizes = model->denoiser.sizes;
     const float edges_per_node = model->predictor.edges_per_node;
     TRY(inherit_codebook(model, parent, graphs));
+    model->inherited_steps = parent->inherited_steps + parent->networks[DENOISER].total_steps +
+                             parent->networks[PREDICTOR].total_steps;
     model->spectrum_end = parent->spectrum_end;
     model->denoiser = parent->denoiser;
     model->predictor = parent->predictor;

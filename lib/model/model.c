@@ -44,6 +44,11 @@ static const stored_field common[] = {
     LOSS("predictor/validation_loss", networks[PREDICTOR].loss),
     COUNT("training/seed", seed),
     FIELD("training/seconds", F64, seconds, 0, 1e12),
+    COUNT("training/inherited_steps", inherited_steps),
+    FIELD("training/subgraphs", U32, subgraphs, 0, UINT32_MAX),
+    FIELD("training/network_nodes", U32, network_nodes, 0, GGSD_MAX_SPECTRAL_NODES),
+    FIELD("trial/samples", U32, trial_samples, 0, UINT32_MAX),
+    FIELD("trial/copies", U32, trial_copies, 0, UINT32_MAX),
 };
 
 static const stored_field default_only[] = {

@@ -42,6 +42,9 @@ struct ggsd_model {
     texture_table textures;
     uint64_t seed;
     double seconds;
+    uint32_t subgraphs, network_nodes;    /* if it learned from subgraphs: of the largest network */
+    uint64_t inherited_steps;             /* of the models that it was fine-tuned from */
+    uint32_t trial_samples, trial_copies; /* drawn after training; isomorphic to a training graph */
     float edge_recall; /* the share of the training edges that are candidate pairs */
 
     reverse_process process;

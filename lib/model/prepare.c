@@ -111,7 +111,7 @@ static ggsd_status choose_variants(trainer *t) {
 static ggsd_status encode(trainer *t, corpus *c) {
     TRY(corpus_allocate(c));
     for (size_t done = 0; done < c->count * c->variants;) {
-        if (stopped_while_encoding(t))
+        if (asked_to_stop(t, true))
             return FAIL(GGSD_CANCELLED, "training was stopped before its first step");
         TRY(corpus_encode_some(c, t->pool, &done));
     }
@@ -168,8 +168,10 @@ static ggsd_status check_ranks_agree(trainer *t) {
 }
 
 /* The sizes of samples stay those of the networks, as far as the subgraphs reach. */
-static void learn_subgraph_sizes(ggsd_model *model) {
+static void learn_subgraph_sizes(ggsd_model *model, const ggsd_graph_set *networks) {
     size_range *sizes = &model->denoiser.sizes;
+    for (size_t g = 0; g < networks->count; g++)
+        model->network_nodes = MAX(model->network_nodes, (uint32_t)networks->graphs[g]->nodes);
     sizes->smallest = MIN(sizes->smallest, SMALLEST_SUBGRAPH);
     for (; sizes->largest > LARGEST_SUBGRAPH; sizes->largest--)
         model->size_counts[LARGEST_SUBGRAPH] += model->size_counts[sizes->largest];
@@ -185,7 +187,8 @@ static ggsd_status split_data(trainer *t, const ggsd_graph_set *graphs) {
             TRY(subgraphs_draw(validation, ~model->seed, &t->subgraphs[1]));
             validation = t->subgraphs[1];
         }
-        learn_subgraph_sizes(model);
+        learn_subgraph_sizes(model, graphs);
+        model->subgraphs = (uint32_t)t->subgraphs[0]->count;
         tell(t->options.notice, t->options.user,
              "the data is %s, so training is on %zu subgraphs drawn from %s, of %u to %u nodes",
              graphs->count == 1 ? "one large network" : "a few large networks",

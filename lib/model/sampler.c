@@ -119,6 +119,8 @@ ggsd_status ggsd_sampler_new(const ggsd_model *model, const ggsd_sample_options 
     ggsd_sample_options options = defaults;
     TRY(options_read(&options, given));
     TRY(check_options(model, &options));
+    if (!options.nodes && !options.like && model->network_nodes > model->denoiser.sizes.largest)
+        options.nodes = model->network_nodes; /* which no subgraph reached */
     ggsd_sampler *made = NEW(ggsd_sampler, 1);
     if (!made)
         return FAIL_MEMORY();

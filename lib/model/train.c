@@ -35,7 +35,9 @@ static bool report(const trainer *t, double seconds, bool encoding) {
     return t->options.progress && t->options.progress(&progress, t->options.user);
 }
 
-bool stopped_while_encoding(const trainer *t) { return report(t, now() - t->started, true); }
+bool asked_to_stop(const trainer *t, bool encoding) {
+    return report(t, now() - t->started, encoding);
+}
 
 /* All ranks go by the first one's clock, and stop if any is asked to. */
 static ggsd_status keep_time(trainer *t, double seconds, bool *stopping) {
@@ -106,6 +108,7 @@ static ggsd_status run(trainer *t) {
             saved = now();
         }
     }
+    t->stopped = stopping;
     if (!stopping)
         (void)report(t, t->model->seconds, false); /* a resumed run may have had no step left */
     return conclude(t);
@@ -127,7 +130,10 @@ ggsd_status ggsd_model_train(const ggsd_graph_set *graphs, const ggsd_train_opti
     REQUIRE(graphs);
     trainer t = {.started = now()};
     ggsd_status status = team_leave(&t.crew, train(&t, graphs, options));
+    const size_t trial = status == GGSD_OK ? trial_size(&t) : 0;
     trainer_clear(&t);
+    if (trial)
+        trial_run(&t, graphs, trial);
     if (status == GGSD_OK)
         status = model_describe(t.model);
     if (status == GGSD_OK)

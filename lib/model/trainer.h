@@ -25,6 +25,7 @@ typedef struct {
     contest_loss contest; /* the paper preset's, in place of `predictor` */
     learner learners[NETWORKS];
     store *resumed; /* the checkpoint, until the learners have read it */
+    bool stopped;   /* by the caller */
     double started; /* on the monotonic clock, as if the run had never been broken */
 } trainer;
 
@@ -46,7 +47,14 @@ void trainer_clear(trainer *t);
 /* train.c */
 
 /* Tells the caller of this rank's progress. */
-bool stopped_while_encoding(const trainer *t);
+bool asked_to_stop(const trainer *t, bool encoding);
+
+/* trial.c */
+
+/* How many samples the run can afford. */
+size_t trial_size(const trainer *t);
+/* Once the trainer is cleared. A failure is only a notice, as it must not cost the model. */
+void trial_run(const trainer *t, const ggsd_graph_set *graphs, size_t count);
 
 /* defaults.c: all that is chosen from the data. */
 

@@ -148,6 +148,13 @@ def test_the_model_is_saved_when_nobody_reads_the_messages():
     assert sample("model.h5")
 
 
+def test_the_summary_tells_the_share_of_copies():
+    write_graphs("data.g6", [nx.path_graph(3)])  # the only tree of its size
+    assert "100% of a trial sample copies a training graph" in ggsd(*TRAIN, "--steps", 4).stderr
+    trial = json.loads(ggsd("info", "model.h5", "--json").stdout)["trial"]
+    assert trial["copies"] == trial["samples"] > 0
+
+
 def test_fine_tuning(model):
     ggsd(*TRAIN, "--steps", 2, "--from", "community")
     refused(*TRAIN, "--from", "model.h5", status=2, saying="is an input")

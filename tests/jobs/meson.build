@@ -1,4 +1,4 @@
-foreach name : ['batches', 'fine_tuning', 'memory', 'ranks', 'roll_back', 'subgraphs']
+foreach name : ['batches', 'fine_tuning', 'memory', 'ranks', 'roll_back', 'subgraphs', 'trial']
   program = executable(
     'test_' + name, 'test_@0@.c'.format(name),
     c_args: '-DPRESET=GGSD_PRESET_DEFAULT',

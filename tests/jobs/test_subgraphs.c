@@ -112,6 +112,8 @@ static void one_network_trains_a_model_of_any_size_up_to_its_own(void **state) {
     ggsd_model *model = trained(network, options);
     assert_int_equal(notices, 1);
     assert_int_equal(model->graphs, 1);
+    assert_non_null(
+        strstr(ggsd_model_describe(model), "\"subgraphs\": 256, \"network_nodes\": 1024"));
     assert_int_equal(model->denoiser.sizes.smallest, SMALLEST_SUBGRAPH);
     ggsd_sample_options sampling = quick_sampling();
     sampling.unconstrained = 1;

@@ -164,4 +164,8 @@ def train(
             raise
         if watcher.error is not None:
             raise watcher.error
+        trial = model.info["trial"]
+        if trial["samples"]:
+            share = trial["copies"] / trial["samples"]
+            bar.set_postfix_str(f"{share:.1%} of a trial sample copies a training graph")
     return model
