@@ -1,6 +1,6 @@
 subdir('ggsd')
 
-mpi = dependency('mpi', language: 'c', required: false)
+mpi = dependency('mpi', language: 'c', required: false, include_type: 'system')
 mpi_command = []
 if mpi.found() and not in_wheel
   mpi_command = executable(

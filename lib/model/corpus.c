@@ -159,7 +159,7 @@ size_t corpus_affordable_variants(const corpus *c, size_t most, double seconds, 
     for (size_t g = 0; g < c->count; g++)
         cost += encoding_cost(c, g);
     const size_t enough =
-        MIN(MIN(ENOUGH_SPECTRA / c->count, ENOUGH_NUMBERS / (c->nodes * c->form.k)), most);
+        MIN(MIN(ENOUGH_SPECTRA / MAX(c->count, 1), ENOUGH_NUMBERS / (c->nodes * c->form.k)), most);
     const double affordable = fmin(fmax(seconds * ENCODING_SECOND, ENCODING_SLICE) / cost,
                                    1 + bytes / corpus_variant_bytes(c));
     return (size_t)fmax(fmin(affordable, (double)enough), 1);

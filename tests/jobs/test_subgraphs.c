@@ -68,7 +68,8 @@ static void subgraphs_keep_edges_attributes_and_density(void **state) {
     ggsd_graph_set *network = mesh(), *drawn = NULL;
     expect_ok(subgraphs_draw(network, 1, &drawn));
     assert_int_equal(drawn->graphs[0]->nodes, SMALLEST_SUBGRAPH);
-    expect_near((double)drawn->graphs[drawn->count / 2]->nodes, sqrt(SMALLEST_SUBGRAPH * NODES), 3);
+    const ggsd_graph *middle = drawn->graphs[drawn->count / 2];
+    expect_near((double)middle->nodes, sqrt(SMALLEST_SUBGRAPH * NODES), 3);
     assert_int_equal(drawn->graphs[drawn->count - 1]->edges, network->graphs[0]->edges);
     for (size_t g = 0; g < drawn->count; g++) {
         const ggsd_graph *part = drawn->graphs[g];
