@@ -59,7 +59,7 @@ typedef void (*ggsd_notice_fn)(const char *message, void *user);
 #define GGSD_MAX_NODES (1U << 24)
 
 /* The most nodes in a graph that is encoded, trained on, sampled or scored. */
-#define GGSD_MAX_SPECTRAL_NODES 8192U
+#define GGSD_MAX_SPECTRAL_NODES (1U << 20)
 
 /* A simple undirected graph on the nodes 0 to nodes - 1. */
 typedef struct ggsd_graph ggsd_graph;
@@ -275,7 +275,10 @@ typedef enum ggsd_spectrum_end {
 
 /* The k eigenpairs at one end of the spectrum of the Laplacian D - A, leaving out the constant
  * vector. `values` gets k numbers, and `vectors` nodes rows of k, whose columns have unit length.
- * The full spectrum has nodes - 1 pairs: later values and columns are 0. O(nodes^3). */
+ * The full spectrum has nodes - 1 pairs: later values and columns are 0. A few pairs take time that
+ * is about linear in the edges, and many O(nodes^3). Above 8,192 nodes, a k over 256 or over 2^26 /
+ * nodes is GGSD_ERROR_LIMIT. Above 2,048, the vectors of crowded eigenvalues may have residuals
+ * near 1e-3. */
 GGSD_API ggsd_status ggsd_graph_spectrum(const ggsd_graph *graph, ggsd_spectrum_end end, size_t k,
                                          double *values, double *vectors);
 
@@ -545,7 +548,9 @@ typedef struct ggsd_scores ggsd_scores;
  * count in "unique" and "novel". Read generated SMILES with `keep_invalid`, or all are valid.
  * All are finite, and none depends on `threads`. An empty set is GGSD_ERROR_ARGUMENT, as are
  * spectra whose node and edge counts are not those of `generated`.
- * O(nodes^3) for each graph, plus time, but not memory, quadratic in the set sizes. */
+ * O(nodes^3) for each graph of up to 2,048 nodes. Larger sparse ones get estimated spectra and
+ * wavelets, and "estimated_graphs" counts them. Time, but not memory, is quadratic in the set
+ * sizes. */
 GGSD_API ggsd_status ggsd_scores_new(const ggsd_graph_set *generated,
                                      const ggsd_graph_set *reference,
                                      const ggsd_score_options *options, ggsd_scores **scores);

@@ -55,10 +55,11 @@ static ggsd_status apply_drop(void) {
 static ggsd_status read_standard_input(ggsd_graph_set **set) {
     if (feof(stdin))
         return COMPLAIN(GGSD_ERROR_ARGUMENT, "only one input can be standard input");
+    enum { MOST_PIPE_BYTES = 1 << 29 };
     char *bytes = NULL;
     size_t size = 0;
-    for (size_t capacity = BUFSIZ; !feof(stdin) && !ferror(stdin) && size <= GGSD_MAX_FILE_BYTES;
-         capacity += capacity / 2) {
+    for (size_t capacity = BUFSIZ; !feof(stdin) && !ferror(stdin) && size <= MOST_PIPE_BYTES;
+         capacity = capacity < MOST_PIPE_BYTES ? 2 * capacity : capacity + 1) {
         char *grown = realloc(bytes, capacity);
         if (!grown) {
             free(bytes);
@@ -70,6 +71,11 @@ static ggsd_status read_standard_input(ggsd_graph_set **set) {
     ggsd_status status = GGSD_ERROR_IO;
     if (ferror(stdin))
         say("cannot read standard input: %m");
+    else if (size > MOST_PIPE_BYTES)
+        status =
+            COMPLAIN(GGSD_ERROR_LIMIT,
+                     "standard input has over %d bytes, the limit for a pipe: save it to a file",
+                     MOST_PIPE_BYTES);
     else if ((status = ggsd_graph_set_parse(bytes, size, &given_files.reading, set)) != GGSD_OK)
         say("standard input: %s", ggsd_last_error());
     free(bytes);

@@ -72,7 +72,7 @@ static ggsd_status allocate(nn_device *device, size_t bytes, void **memory) {
     (void)device;
     *memory = memory_new_aligned(bytes, 1);
     return *memory ? GGSD_OK
-                   : FAIL(GGSD_ERROR_MEMORY, "out of memory: %zu MB are needed", bytes >> 20);
+                   : FAIL(GGSD_ERROR_MEMORY, "out of memory: %zu MB are needed", (bytes >> 20) + 1);
 }
 
 static void release(nn_device *device, void *memory) {

@@ -78,8 +78,6 @@ ggsd_status archive_attributes(archive a, ggsd_model *model) {
         if (words->count && (kind == FEATURES || kind == PROPERTIES))
             TRY(archive_scales(a, book, kind));
     }
-    if (a.reading && !book->names[EDGE_LABELS].count) /* no bond can be counted */
-        model->rules &= ~(uint32_t)RULE_VALENCES;
     if (model->rules & RULE_VALENCES && !names_molecules(book))
         return archive_refuse(a, "", "rules", "include valences, but its labels are no molecule's");
     return codebook_shape(book).condition ? archive_profiles(a, model) : GGSD_OK;

@@ -22,18 +22,11 @@ enum { PAIR_STRUCTURE_BYTES = 150 };
 
 bool device_is_host(const nn_device *device) { return strncmp(device->name, "cpu", 3) == 0; }
 
-static double scene_bytes_with(predictor_config config, uint32_t neighbours, size_t nodes) {
-    config.neighbours = neighbours;
-    return (double)scene_bytes(&config, (scene_source){.spectrum.nodes = (int)nodes});
-}
-
 double expected_pairs(predictor_config config, uint32_t neighbours, size_t nodes) {
     if (config.paper || nodes < 2)
         return 0;
-    /* A large graph is granted fewer neighbours, and its scene grows by the same for each. */
-    const double bare = scene_bytes_with(config, 0, nodes);
-    const double granted = (scene_bytes_with(config, neighbours, nodes) - bare) /
-                           (scene_bytes_with(config, 1, nodes) - bare);
+    config.neighbours = neighbours;
+    const double granted = scene_neighbours(&config, (int)nodes);
     return (double)nodes * fmin(PAIRS_A_NEIGHBOUR * granted, (double)(nodes - 1) / 2);
 }
 

@@ -5,6 +5,7 @@
 #include "predictor/placement.h"
 #include "predictor/repair.h"
 #include "predictor/rules.h"
+#include "predictor/top_up.h"
 #include "spectral/spectra.h"
 #include "spectral/threshold.h"
 
@@ -146,16 +147,36 @@ static ggsd_status draft_by_threshold(const graph_order *order, size_t k) {
     return status;
 }
 
+static ggsd_status meet_degrees(const ggsd_model *model, const graph_order *order) {
+    const uint32_t ranges = model->codebook.degree_ranges;
+    const size_t width = (size_t)model->denoiser.attributes.traits;
+    const spectrum layout = order->spectrum;
+    int32_t *degrees = NEW(int32_t, (size_t)layout.nodes);
+    if (!degrees)
+        return FAIL_MEMORY();
+    for (size_t node = 0; node < order->nodes; node++)
+        degrees[node] =
+            role_degree(ranges, layout.traits + (node + 1) * width - role_columns(ranges));
+    const ggsd_status status =
+        top_up_degrees(layout, model->denoiser.k, model->edge_recall, degrees, order->result);
+    free(degrees);
+    return status;
+}
+
 static ggsd_status make_drafts(const ggsd_sampler *sampler, sampler_lane *lane, size_t first,
                                size_t count, uint32_t attempt) {
     const ggsd_model *model = sampler->model;
     TRY(plan_group(sampler, lane, sampler->next + first, count, attempt));
     TRY(make_spectra(sampler, lane, count));
-    if (sampler->decoding != GGSD_DECODE_THRESHOLD)
-        return decode_spectra(&model->decoder, sampler->decode, &sampler->weights[PREDICTOR],
-                              &lane->runners[PREDICTOR], lane->graphs, count);
-    for (size_t g = 0; g < count; g++)
-        TRY(draft_by_threshold(&lane->graphs[g], model->denoiser.k));
+    if (sampler->decoding == GGSD_DECODE_THRESHOLD) {
+        for (size_t g = 0; g < count; g++)
+            TRY(draft_by_threshold(&lane->graphs[g], model->denoiser.k));
+        return GGSD_OK;
+    }
+    TRY(decode_spectra(&model->decoder, sampler->decode, &sampler->weights[PREDICTOR],
+                       &lane->runners[PREDICTOR], lane->graphs, count));
+    for (size_t g = 0; model->codebook.degree_ranges && g < count; g++)
+        TRY(meet_degrees(model, &lane->graphs[g]));
     return GGSD_OK;
 }
 

@@ -293,7 +293,7 @@ ggsd_status trainer_prepare(trainer *t, const ggsd_graph_set *graphs) {
     if (!t->model->predictor.paper && t->model->edge_recall < LOW_RECALL)
         tell(t->options.notice, t->options.user,
              "%.0f%% of the edges join nodes that are too far apart in the spectral embedding "
-             "for graphs this large; samples will lack such edges",
+             "for graphs this large; samples get such edges by degree alone",
              100.0 * (1.0 - t->model->edge_recall));
     return start_learners(t);
 }

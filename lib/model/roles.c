@@ -12,11 +12,12 @@ enum { EXACT_RANGES = 8 };
 #define USUAL_CLUSTERING 0.4F
 #define CLUSTERING_SPREAD 0.2F
 
+static const uint32_t HIGHEST[MOST_DEGREE_RANGES - 1] = {1,  2,  3,  4,  5,  6,  7, 8,
+                                                         10, 13, 17, 23, 32, 45, 64};
+
 static uint32_t range_of(uint32_t degree, uint32_t ranges) {
-    static const uint32_t highest[MOST_DEGREE_RANGES - 1] = {1,  2,  3,  4,  5,  6,  7, 8,
-                                                             10, 13, 17, 23, 32, 45, 64};
     uint32_t range = 0;
-    while (range + 1 < MIN(ranges, MOST_DEGREE_RANGES) && degree > highest[range])
+    while (range + 1 < MIN(ranges, MOST_DEGREE_RANGES) && degree > HIGHEST[range])
         range++;
     return range;
 }
@@ -44,13 +45,27 @@ void role_encode(uint32_t ranges, const ggsd_graph *graph, size_t node, float *r
                (float)clustering_at(graph, node), role);
 }
 
-void role_settle(uint32_t ranges, float *role) {
+static uint32_t nearest_range(uint32_t ranges, const float *role) {
     uint32_t range = 0;
     for (uint32_t r = 1; r < ranges; r++)
         range = role[r] > role[range] ? r : range;
+    return range;
+}
+
+void role_settle(uint32_t ranges, float *role) {
+    const uint32_t range = nearest_range(ranges, role);
     float clustering = fminf(fmaxf(role[ranges] * CLUSTERING_SPREAD + USUAL_CLUSTERING, 0), 1);
     const float wedges = 0.5F * (float)(range * (range + 1));
     if (range < EXACT_RANGES)
         clustering = roundf(clustering * wedges) / fmaxf(wedges, 1);
     write_role(ranges, range, clustering, role);
+}
+
+int32_t role_degree(uint32_t ranges, const float *role) {
+    const uint32_t range = nearest_range(MIN(ranges, MOST_DEGREE_RANGES), role);
+    if (!range)
+        return 0;
+    const uint32_t least = HIGHEST[range - 1] + 1;
+    return (int32_t)(range + 1 < MIN(ranges, MOST_DEGREE_RANGES) ? (least + HIGHEST[range]) / 2
+                                                                 : least);
 }

@@ -18,4 +18,7 @@ void role_encode(uint32_t ranges, const ggsd_graph *graph, size_t node, float *r
 /* Makes a drawn role the nearest that a node can have. */
 void role_settle(uint32_t ranges, float *role);
 
+/* The middle of a settled role's range. It is the least in the first range and in the last. */
+int32_t role_degree(uint32_t ranges, const float *role);
+
 #endif

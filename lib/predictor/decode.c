@@ -119,6 +119,7 @@ static ggsd_status decode_batch(void *context, nn_runner *runner, size_t first) 
     const float *edges = NULL, *logits = NULL;
     TRY(nn_runner_read(runner, job->decoder->edges, &edges));
     TRY(nn_runner_read(runner, job->decoder->logits, &logits));
+    TRY(nn_runner_check_finite(runner, job->decoder->logits));
     const nn_batch batch = nn_batch_view(&runner->builder, NULL);
     const int columns = edge_columns(job->decoder->config->attributes);
     for (int g = 0; g < batch.rows[NN_GRAPHS]; g++)

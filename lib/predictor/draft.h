@@ -28,6 +28,9 @@ static inline ggsd_status draft_add(draft *d, draft_pair pair) {
     return GGSD_OK;
 }
 
+/* The drawn ones first, and the likeliest first among each kind. */
+void draft_sort(draft_pair *pairs, size_t count);
+
 /* Begins again with the edges of `graph`, unless it is NULL. `labels` is as in an example. */
 static inline ggsd_status draft_restart(draft *d, const ggsd_graph *graph, const uint8_t *labels,
                                         float score) {

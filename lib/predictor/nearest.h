@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 typedef struct {
     int points, k;
@@ -28,5 +29,12 @@ static inline int point_at(const point_tree *tree, int position) {
 uint64_t *point_tree_nearest(const point_tree *tree, int position, int count);
 
 static inline int found_point(uint64_t found) { return (int)(uint32_t)found; }
+
+static inline float found_square(uint64_t found) {
+    const uint32_t bits = (uint32_t)(found >> 32);
+    float square = 0;
+    memcpy(&square, &bits, sizeof square);
+    return square;
+}
 
 #endif

@@ -19,15 +19,6 @@ typedef struct {
     size_t risky_count;
 } repair;
 
-static int drawn_and_likely_first(const void *first, const void *second) {
-    const draft_pair *p = first, *q = second;
-    if (p->drawn != q->drawn)
-        return q->drawn - p->drawn;
-    if (p->score != q->score)
-        return p->score > q->score ? -1 : 1;
-    return p->a != q->a ? (p->a < q->a ? -1 : 1) : (p->b > q->b) - (p->b < q->b);
-}
-
 static int order_of(const repair_task *task, size_t label) {
     return task->rules & RULE_VALENCES ? bond_order(task->bonds.names[label]) : 0;
 }
@@ -35,6 +26,8 @@ static int order_of(const repair_task *task, size_t label) {
 /* Leaves the pair with its own bond, or else with the strongest weaker one that both atoms can
  * take. */
 static bool fit_bond(const repair *r, draft_pair *pair) {
+    if (r->task->rules & RULE_VALENCES && !r->task->bonds.name_count)
+        return false;
     const int spare = MIN(r->spare[pair->a], r->spare[pair->b]);
     if (order_of(r->task, pair->label) <= spare)
         return true;
@@ -127,11 +120,10 @@ static ggsd_status run(repair *r, draft *d) {
     const repair_task *task = r->task;
     for (size_t node = 0; node < task->nodes; node++)
         r->spare[node] = most_bonds(task, node);
-    if (d->count)
-        qsort(d->pairs, d->count, sizeof *d->pairs, drawn_and_likely_first);
-    if (task->rules & RULE_PLANAR && task->nodes > THOROUGH_NODES && d->count) {
+    draft_sort(d->pairs, d->count);
+    if (task->rules & RULE_PLANAR && task->nodes > THOROUGH_NODES) {
         TRY(planarise_by_halves(task->nodes, d));
-        qsort(d->pairs, d->count, sizeof *d->pairs, drawn_and_likely_first);
+        draft_sort(d->pairs, d->count);
     }
     for (size_t p = 0; p < d->count; p++)
         TRY(consider(r, &d->pairs[p]));

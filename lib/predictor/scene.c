@@ -14,7 +14,7 @@ enum { NEAR = 24, MOST_PAIRS = 1 << 15 };
 
 #define LONGEST_UNIT 0.7F
 
-static int neighbours_of(const predictor_config *config, int nodes) {
+int scene_neighbours(const predictor_config *config, int nodes) {
     const int affordable = MAX(NEAR, 2 * MOST_PAIRS / nodes);
     return MIN(MIN((int)config->neighbours, affordable), nodes - 1);
 }
@@ -22,7 +22,7 @@ static int neighbours_of(const predictor_config *config, int nodes) {
 /* A pair is listed once by each end that wants it. */
 static size_t most_listed(const predictor_config *config, scene_source source) {
     const int nodes = source.spectrum.nodes;
-    return (size_t)nodes * neighbours_of(config, nodes) + (source.kept ? source.kept->edges : 0);
+    return (size_t)nodes * scene_neighbours(config, nodes) + (source.kept ? source.kept->edges : 0);
 }
 
 size_t scene_bytes(const predictor_config *config, scene_source source) {
@@ -139,7 +139,7 @@ scene scene_build(const predictor_config *config, scene_source source, void *mem
         }
 
     const point_tree tree = point_tree_build(sought, n, k, tree_memory);
-    const size_t count = list_pairs(&s, &tree, neighbours_of(config, n), source.kept, listed);
+    const size_t count = list_pairs(&s, &tree, scene_neighbours(config, n), source.kept, listed);
     sort_and_turn(listed, turned, count, n, counts);
     sort_and_turn(turned, listed, count, n, counts);
     s.pairs = merge_pairs(listed, count, (uint8_t *)(counts + n));

@@ -29,6 +29,9 @@ typedef struct {
 /* The length of a typical edge along one eigenvector. */
 float scene_unit(const predictor_config *config, spectrum source);
 
+/* The candidates that each node of such a graph gets. */
+int scene_neighbours(const predictor_config *config, int nodes);
+
 size_t scene_bytes(const predictor_config *config, scene_source source);
 
 /* The scene lives in `memory`, of scene_bytes. About O(pairs). */

@@ -12,7 +12,7 @@ LEAST_VALID = {"planar": 0.75, "tree": 0.75, "sbm": 0.5, "community": None}
 
 def test_every_ready_model_is_small_and_tested():
     models = list((SOURCE / "examples/models").glob("*.h5"))
-    assert {model.stem for model in models} == {*LEAST_VALID, "qm9"}
+    assert {model.stem for model in models} == {*LEAST_VALID, "proteins", "qm9"}
     assert max(model.stat().st_size for model in models) < 3e6
 
 
@@ -24,6 +24,13 @@ def test_a_ready_model_gives_its_family(family, least):
     scores = json.loads(ggsd("score", "new.g6", "real.g6", "--json", *judged).stdout)
     assert scores["degree"] < 0.06
     assert not least or scores["valid"] >= least
+
+
+def test_the_proteins_model_gives_graphs_of_its_data_s_sizes_and_density():
+    ggsd("sample", "proteins", "-n", 8, "-o", "new.s6", "--unconstrained")
+    facts = json.loads(ggsd("info", "new.s6", "--json").stdout)
+    assert 100 <= facts["min_nodes"] < facts["max_nodes"] <= 500
+    assert 2.2 < facts["edges"] / facts["nodes"] < 2.8
 
 
 def test_the_qm9_model_gives_small_molecules_that_rdkit_accepts():

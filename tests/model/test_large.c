@@ -5,6 +5,7 @@
 #include "model/corpus.h"
 #include "predictor/repair.h"
 #include "predictor/rules.h"
+#include "predictor/top_up.h"
 
 /* A grid with one diagonal in each square, if `triangles`. Its nodes count from `first`. */
 static void join_grid(edge_list *edges, size_t first, size_t rows, size_t cols, bool triangles) {
@@ -46,6 +47,33 @@ static void a_large_draft_loses_just_its_crossings(void **state) {
     ggsd_graph_free(graph);
     ggsd_graph_set_free(grids);
     free(d.pairs);
+}
+
+/* On a line, nodes 0 and 1 are joined, 1 and 2 likely, and 2 and 3 unlikely. No other pair is a
+ * candidate, and all nodes but 1 want one edge. */
+static size_t topped_up(int32_t second_degree, float recall, uint32_t a, uint32_t b) {
+    float places[] = {0, 1, 2, 3, 10, 11, 30, 50};
+    int32_t degrees[] = {1, second_degree, 1, 1, 1, 1, 1, 1};
+    draft d = {0};
+    expect_ok(draft_add(&d, (draft_pair){2, 3, -5, 0, false}));
+    expect_ok(draft_add(&d, (draft_pair){0, 1, 1, 0, true}));
+    expect_ok(draft_add(&d, (draft_pair){1, 2, -1, 0, false}));
+    expect_ok(top_up_degrees((spectrum){.nodes = 8, .vectors = places}, 1, recall, degrees, &d));
+    ggsd_graph *graph = NULL;
+    expect_ok(codebook_decode(&(codebook){0}, (coded_nodes){.nodes = 8}, &d, &graph));
+    assert_int_not_equal(graph_find_edge(graph, a, b), GRAPH_NO_EDGE);
+    const size_t edges = graph->edges;
+    ggsd_graph_free(graph);
+    free(d.pairs);
+    return edges;
+}
+
+static void degrees_are_met_by_likely_pairs_and_then_near_ones(void **state) {
+    (void)state;
+    assert_int_equal(topped_up(2, 1.0F, 1, 2), 2);
+    assert_int_equal(topped_up(1, 1.0F, 2, 3), 2);
+    assert_int_equal(topped_up(1, 0.6F, 4, 5), 3);
+    assert_int_equal(topped_up(1, 0.1F, 6, 7), 4);
 }
 
 static void small_components_take_no_eigenvectors(void **state) {
@@ -123,6 +151,7 @@ static void a_model_of_large_graphs_is_saved_whole_and_keeps_its_rules(void **st
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_large_draft_loses_just_its_crossings),
+        cmocka_unit_test(degrees_are_met_by_likely_pairs_and_then_near_ones),
         cmocka_unit_test(small_components_take_no_eigenvectors),
         cmocka_unit_test(textures_follow_the_graphs_of_that_size),
         SCRATCH_TEST(a_model_of_large_graphs_is_saved_whole_and_keeps_its_rules)};

@@ -116,11 +116,27 @@ static void a_file_with_impossible_settings_is_refused(void **state) {
         expect_failure(load_fields(bad[i]), GGSD_ERROR_FORMAT, causes[i]);
 }
 
+static void weights_that_overflow_give_an_error(void **state) {
+    (void)state;
+    ggsd_graph_set *set = awkward_graphs();
+    ggsd_model *model = trained(set, training_for(2));
+    for (size_t i = 0; i < model_layout(model, DENOISER)->floats; i++)
+        model->networks[DENOISER].weights[i] *= 1e30F;
+    const ggsd_sample_options options = quick_sampling();
+    ggsd_sampler *sampler = NULL;
+    expect_ok(ggsd_sampler_new(model, &options, &sampler));
+    expect_failure(ggsd_sampler_draw(sampler, 8, set), GGSD_ERROR_NUMERIC, "not finite");
+    ggsd_sampler_free(sampler);
+    ggsd_model_free(model);
+    ggsd_graph_set_free(set);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_batches_and_calls_change_no_sample),
         cmocka_unit_test(sizes_follow_the_training_set),
         cmocka_unit_test(impossible_options_are_refused),
+        cmocka_unit_test(weights_that_overflow_give_an_error),
         cmocka_unit_test(a_loaded_model_is_the_saved_one),
         cmocka_unit_test(a_file_with_impossible_settings_is_refused),
     };

@@ -89,8 +89,8 @@ def test_impossible_training(examples, options, error, saying):
 def test_failures_carry_the_message(model):
     with pytest.raises(ggsd.FileError, match=r"no ready model.*planar"):
         ggsd.load("plane")
-    with pytest.raises(ggsd.LimitError, match="8192"):
-        model.sample(1, nodes=10000)
+    with pytest.raises(ggsd.LimitError, match="1048576"):
+        model.sample(1, nodes=2_000_000)
     with pytest.raises(TypeError, match="node"):
         model.sample(1, node=10)
 

@@ -46,8 +46,6 @@ in_german = {
   ),
 }
 test('locale', locale_test, kwargs: in_german)
-# Numbers in messages still follow the locale.
-test('locale-messages', locale_test, args: '--messages', should_fail: true, kwargs: in_german)
 
 test(
   'abi', python,

@@ -81,7 +81,7 @@ static void log_training(FILE *log, const ggsd_graph_set *set) {
 }
 
 /* The description holds the training time, so both locales load one file. */
-static char *transcript(const ggsd_graph_set *set, bool messages) {
+static char *transcript(const ggsd_graph_set *set) {
     char *text = NULL;
     size_t size = 0;
     FILE *log = open_memstream(&text, &size);
@@ -92,14 +92,11 @@ static char *transcript(const ggsd_graph_set *set, bool messages) {
     log_gml(log);
     log_pictures(log, set);
     log_training(log, set);
-    if (messages)
-        log_sampling(log, model);
+    log_sampling(log, model);
     ggsd_model_free(model);
     assert_int_equal(fclose(log), 0);
     return text;
 }
-
-static bool with_messages;
 
 static void a_decimal_comma_changes_nothing(void **state) {
     (void)state;
@@ -110,11 +107,11 @@ static void a_decimal_comma_changes_nothing(void **state) {
     ggsd_graph_set *set = small_molecules();
     ggsd_model *model = trained(set, tiny_training());
     expect_ok(ggsd_model_save(model, "model.h5"));
-    char *german = transcript(set, with_messages), half[8];
+    char *german = transcript(set), half[8];
     (void)snprintf(half, sizeof half, "%.1f", 0.5);
     assert_string_equal(half, "0,5"); /* the host's locale is as it was */
     assert_non_null(setlocale(LC_ALL, "C"));
-    char *plain = transcript(set, with_messages);
+    char *plain = transcript(set);
     for (size_t at = 0; plain[at] || german[at]; at++)
         if (plain[at] != german[at])
             fail_msg("\"%.80s\" became \"%.80s\"", plain + at - MIN(at, 40),
@@ -125,8 +122,7 @@ static void a_decimal_comma_changes_nothing(void **state) {
     ggsd_graph_set_free(set);
 }
 
-int main(int argc, char **argv) {
-    with_messages = argc > 1 && strcmp(argv[1], "--messages") == 0;
+int main(void) {
     const struct CMUnitTest tests[] = {SCRATCH_TEST(a_decimal_comma_changes_nothing)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
