@@ -522,7 +522,9 @@ def test_a_file_past_a_limit_is_refused_in_little_memory(case):
     refused("info", path, status=1, saying=saying, preexec_fn=limit_memory)
 
 
-@pytest.mark.parametrize("command", [["info"], ["sample", "-n", "1", "-o", "new.g6"]], ids=["graphs", "model"])
+@pytest.mark.parametrize(
+    "command", [["info"], ["sample", "-n", "1", "-o", "new.g6"]], ids=["graphs", "model"]
+)
 def test_an_endless_pipe_is_refused_in_little_memory(command):
     if SANITIZED:
         pytest.skip("it reads too much for the sanitizers' pace")
