@@ -72,10 +72,10 @@ static ggsd_status read_standard_input(ggsd_graph_set **set) {
     if (ferror(stdin))
         say("cannot read standard input: %m");
     else if (size > MOST_PIPE_BYTES)
-        status =
-            COMPLAIN(GGSD_ERROR_LIMIT,
-                     "standard input has over %d bytes, the limit for a pipe: save it to a file",
-                     MOST_PIPE_BYTES);
+        status = COMPLAIN(
+            GGSD_ERROR_LIMIT,
+            "standard input is larger than the limit of %d bytes for a pipe: save it to a file",
+            MOST_PIPE_BYTES);
     else if ((status = ggsd_graph_set_parse(bytes, size, &given_files.reading, set)) != GGSD_OK)
         say("standard input: %s", ggsd_last_error());
     free(bytes);

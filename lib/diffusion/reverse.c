@@ -234,8 +234,6 @@ static ggsd_status draw_batch(void *context, nn_runner *runner, size_t first) {
     TRY(nn_runner_read(runner, job->process->values.state, &values));
     if (columns)
         TRY(nn_runner_read(runner, job->process->traits, &traits));
-    TRY(nn_runner_check_finite(runner, job->process->vectors.state));
-    TRY(nn_runner_check_finite(runner, job->process->values.state));
     for (int g = 0; g < runner->builder.rows[NN_GRAPHS]; g++, values += k) {
         const spectrum *out = &job->orders[first + g].result;
         memcpy(out->vectors, vectors, (size_t)out->nodes * k * sizeof(float));

@@ -4,7 +4,8 @@
 
 #include "graph/texture.h"
 
-enum { SPECTRUM_MAX_K = 256 };
+/* The most eigenpairs of a model, and of any other spectrum. */
+enum { SPECTRUM_MAX_K = 256, SPECTRA_MAX_K = 8192 };
 
 /* Only the first nodes - 1 of the k eigenpairs exist; the rest are 0. */
 typedef struct {

@@ -40,7 +40,7 @@ static ggsd_status read_table(store *file, const char *path, ggsd_spectra **tabl
     TRY(store_shape_of(file, VALUES, &values));
     TRY(store_shape_of(file, VECTORS, &vectors));
     const size_t k = values.rank == 2 ? values.size[1] : 0;
-    if (!k || k > GGSD_MAX_SPECTRAL_NODES || vectors.rank != 2 || vectors.size[1] != k)
+    if (!k || k > SPECTRA_MAX_K || vectors.rank != 2 || vectors.size[1] != k)
         return FAIL(GGSD_ERROR_FORMAT, "%s: the shapes of %s and %s disagree", path, VALUES,
                     VECTORS);
     TRY(spectra_new(end, k, values.size[0], vectors.size[0], table));

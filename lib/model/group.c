@@ -13,6 +13,8 @@
 
 enum { MOST_ATTEMPTS = 100 };
 
+#define RUNAWAY 1e12F
+
 ggsd_status lane_init(const ggsd_sampler *sampler, size_t index) {
     const nn_program *programs[NETWORKS] = {&sampler->model->process.program,
                                             &sampler->model->decoder.program};
@@ -122,6 +124,21 @@ static ggsd_status draw_most_orthonormal(const ggsd_sampler *sampler, sampler_la
     return GGSD_OK;
 }
 
+/* A handful of nodes can make the denoiser of much larger graphs run away. All their pairs are
+ * candidates, so any layout serves. */
+static ggsd_status mend_runaway(const denoiser_config *config, const spectrum_order *order) {
+    const spectrum drawn = order->result;
+    bool bounded = true;
+    for (size_t i = 0; i < (size_t)drawn.nodes * config->k; i++)
+        bounded &= fabsf(drawn.vectors[i]) < RUNAWAY;
+    if (bounded)
+        return GGSD_OK;
+    if ((uint32_t)drawn.nodes >= config->sizes.smallest)
+        return FAIL(GGSD_ERROR_NUMERIC, "the denoiser gives numbers that are huge or not finite");
+    draw_noise(config, order);
+    return GGSD_OK;
+}
+
 static ggsd_status make_spectra(const ggsd_sampler *sampler, sampler_lane *lane, size_t count) {
     const ggsd_model *model = sampler->model;
     if (sampler->decoding == GGSD_DECODE_NOISE)
@@ -129,6 +146,8 @@ static ggsd_status make_spectra(const ggsd_sampler *sampler, sampler_lane *lane,
             draw_noise(&model->denoiser, &lane->spectra[g]);
     else
         TRY(draw_most_orthonormal(sampler, lane, count));
+    for (size_t g = 0; g < count; g++)
+        TRY(mend_runaway(&model->denoiser, &lane->spectra[g]));
     for (size_t g = 0; sampler->orthonormalise && g < count; g++)
         basis_orthonormalise(lane->spectra[g].result, model->denoiser.k);
     /* A donor's eigenvectors say which node is which. */

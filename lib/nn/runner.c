@@ -2,7 +2,6 @@
 
 #include "core/memory.h"
 
-#include <math.h>
 #include <string.h>
 
 ggsd_status nn_runner_init(nn_runner *runner, const nn_program *program, nn_device *device,
@@ -215,15 +214,6 @@ ggsd_status nn_runner_read(nn_runner *runner, nn_id x, const float **rows) {
     return runner->device->read(runner->device, runner->lane,
                                 (nn_transfer){runner->host_rows[x].data, upload.to, upload.bytes,
                                               upload.rows, upload.from_pitch, upload.to_pitch});
-}
-
-ggsd_status nn_runner_check_finite(const nn_runner *runner, nn_id x) {
-    const float *numbers = runner->host_rows[x].data;
-    int finite = 1;
-    for (size_t i = 0; i < runner->host_rows[x].count; i++)
-        finite &= isfinite(numbers[i]) != 0;
-    return finite ? GGSD_OK
-                  : FAIL(GGSD_ERROR_NUMERIC, "the model gives numbers that are not finite");
 }
 
 static size_t rows_of(const nn_runner *runner) {

@@ -57,9 +57,6 @@ ggsd_status nn_runner_run(nn_runner *runner, size_t stage, const nn_weights *wei
 /* All rows of a kept tensor, without padding. They last until it is next read or filled. */
 ggsd_status nn_runner_read(nn_runner *runner, nn_id x, const float **rows);
 
-/* GGSD_ERROR_NUMERIC unless all that was last read of the tensor is finite. */
-ggsd_status nn_runner_check_finite(const nn_runner *runner, nn_id x);
-
 /* Takes `count` items through the runner, in batches that suit the device and its memory. `add`
  * adds one item's graph, and `run` is given each batch once it has started. */
 ggsd_status nn_runner_sweep(nn_runner *runner, size_t count,

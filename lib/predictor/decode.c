@@ -104,6 +104,8 @@ static ggsd_status collect_draft(const nn_batch *batch, int g, int columns, cons
                        b = (uint32_t)(batch->ends[p].b - first);
         const bool drawn = edges[p * columns] > 0.5F, given = b < result->settled;
         const uint8_t label = draft_label((drawn ? edges : logits) + p * columns, columns);
+        if (!isfinite(logits[p * columns]))
+            return FAIL(GGSD_ERROR_NUMERIC, "the predictor gives numbers that are not finite");
         if (drawn || !given)
             TRY(draft_add(
                 result, (draft_pair){a, b, given ? INFINITY : logits[p * columns], label, drawn}));
@@ -119,7 +121,6 @@ static ggsd_status decode_batch(void *context, nn_runner *runner, size_t first) 
     const float *edges = NULL, *logits = NULL;
     TRY(nn_runner_read(runner, job->decoder->edges, &edges));
     TRY(nn_runner_read(runner, job->decoder->logits, &logits));
-    TRY(nn_runner_check_finite(runner, job->decoder->logits));
     const nn_batch batch = nn_batch_view(&runner->builder, NULL);
     const int columns = edge_columns(job->decoder->config->attributes);
     for (int g = 0; g < batch.rows[NN_GRAPHS]; g++)

@@ -66,9 +66,8 @@ size_t spectral_resolve_k(size_t k, const ggsd_graph_set *set) {
 ggsd_status spectral_check(ggsd_spectrum_end end, size_t k) {
     if (end != GGSD_SPECTRUM_SMALLEST && end != GGSD_SPECTRUM_LARGEST)
         return FAIL(GGSD_ERROR_ARGUMENT, "%d is not an end of the spectrum", (int)end);
-    if (k < 1 || k > GGSD_MAX_SPECTRAL_NODES)
-        return FAIL(GGSD_ERROR_ARGUMENT, "k is %zu; it must be from 1 to %u", k,
-                    GGSD_MAX_SPECTRAL_NODES);
+    if (k < 1 || k > SPECTRA_MAX_K)
+        return FAIL(GGSD_ERROR_ARGUMENT, "k is %zu; it must be from 1 to %d", k, SPECTRA_MAX_K);
     return GGSD_OK;
 }
 

@@ -523,14 +523,20 @@ def test_a_file_past_a_limit_is_refused_in_little_memory(case):
 
 
 @pytest.mark.parametrize(
-    "command", [["info"], ["sample", "-n", "1", "-o", "new.g6"]], ids=["graphs", "model"]
+    ("command", "path"),
+    [
+        (["info"], "/dev/stdin"),
+        (["info"], "-"),
+        (["sample", "-n", "1", "-o", "new.g6"], "/dev/stdin"),
+    ],
+    ids=["graphs", "standard input", "model"],
 )
-def test_an_endless_pipe_is_refused_in_little_memory(command):
+def test_an_endless_pipe_is_refused_in_little_memory(command, path):
     if SANITIZED:
         pytest.skip("it reads too much for the sanitizers' pace")
     with subprocess.Popen(["yes", "1 2"], stdout=subprocess.PIPE) as endless:
         options = {"stdin": endless.stdout, "preexec_fn": limit_memory}
-        refused(*command, "/dev/stdin", status=1, saying="536870912 bytes for a pipe", **options)
+        refused(*command, path, status=1, saying="536870912 bytes for a pipe", **options)
 
 
 def test_a_file_that_is_too_large_is_refused_unread():

@@ -26,6 +26,13 @@ def test_a_ready_model_gives_its_family(family, least):
     assert not least or scores["valid"] >= least
 
 
+@pytest.mark.parametrize("family", ["planar", "sbm", "tree"])
+def test_a_ready_model_gives_graphs_far_smaller_than_its_own(family):
+    for nodes in [3, 5, 6]:
+        ggsd("sample", family, "-n", 10, "--nodes", nodes, "-o", "new.g6")
+        assert json.loads(ggsd("info", "new.g6", "--json").stdout)["nodes"] == 10 * nodes
+
+
 def test_the_proteins_model_gives_graphs_of_its_data_s_sizes_and_density():
     ggsd("sample", "proteins", "-n", 8, "-o", "new.s6", "--unconstrained")
     facts = json.loads(ggsd("info", "new.s6", "--json").stdout)

@@ -247,12 +247,12 @@ static void the_set_sizes_name_the_protocol(void **state) {
 
 static void bad_requests_are_refused(void **state) {
     (void)state;
-    ggsd_graph_set *set = parsed("DQc"), *empty = new_set(), *huge = parsed(":~A?@");
+    ggsd_graph_set *set = parsed("DQc"), *empty = new_set(), *huge = parsed(":~~??C??@");
     ggsd_scores *scores = NULL;
     ggsd_score_options options;
     expect_failure(ggsd_scores_new(set, NULL, NULL, &scores), GGSD_ERROR_ARGUMENT, "NULL");
     expect_failure(ggsd_scores_new(empty, set, NULL, &scores), GGSD_ERROR_ARGUMENT, "generated");
-    expect_failure(ggsd_scores_new(set, huge, NULL, &scores), GGSD_ERROR_LIMIT, "8193 nodes");
+    expect_failure(ggsd_scores_new(set, huge, NULL, &scores), GGSD_ERROR_LIMIT, "1048577 nodes");
     ggsd_score_options_init(&options, sizeof options);
     options.classifier = 1;
     expect_failure(ggsd_scores_new(set, set, &options, &scores), GGSD_ERROR_ARGUMENT, "8 graphs");
