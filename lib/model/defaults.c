@@ -45,8 +45,8 @@ static void apply_large_defaults(ggsd_model *model, const ggsd_graph_set *graphs
     model->denoiser.k = 8;
     model->denoiser.block = 128;
     model->reverse =
-        (reverse_schedule){.steps = 14, .churn = 0.5F, .momentum = 0.5F, .temperature = 1.0F};
-    model->decode.steps = 10;
+        (reverse_schedule){.steps = 14, .churn = 0.15F, .momentum = 0.5F, .temperature = 1.0F};
+    model->decode.steps = 8;
 }
 
 ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs,

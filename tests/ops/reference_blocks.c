@@ -26,7 +26,7 @@ void reference_blocks(const nn_call *call, const nn_batch *batch, int graph, int
     const nn_blocks all = nn_all_blocks(call->blocking, first[1] - first[0]);
     nn_tensor y = call->in[1];
     y.data = row_of(&y, first[0]);
-    uint64_t order[MOST_NODES];
+    uint64_t order[MOST_NODES] = {0};
     for (int node = 0; node < all.nodes; node++)
         order[node] = (uint64_t)node;
     for (int halvings = 0; halvings < nn_halvings(call->blocking, all.nodes); halvings++)
