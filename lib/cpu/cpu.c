@@ -1,7 +1,7 @@
 #include "cpu/cpu.h"
 
 #include "core/memory.h"
-#include "cpu/table.h"
+#include "cpu/bands.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -89,15 +89,15 @@ static ggsd_status copy(nn_device *device, size_t lane, nn_transfer transfer) {
 }
 
 static size_t scratch_bytes(const nn_device *device, const nn_call *call, const nn_batch *batch) {
-    return table_of(device)->scratch_floats(call, batch) * sizeof(float);
+    return (BAND_SCRATCH_FLOATS + table_of(device)->scratch_floats(call, batch)) * sizeof(float);
 }
 
 static ggsd_status run(nn_device *device, size_t lane, const nn_context *context,
                        const nn_call *calls, size_t count) {
     (void)lane;
     const unsigned mode = flush_denormals();
-    for (size_t c = 0; c < count; c++)
-        table_of(device)->ops[calls[c].op][calls[c].backward](context, &calls[c]);
+    for (size_t c = 0; c < count;)
+        c += run_in_bands(table_of(device), context, calls + c, count - c);
     restore_denormals(mode);
     return GGSD_OK;
 }

@@ -1,4 +1,4 @@
-lib_sources += files('cpu.c')
+lib_sources += files('bands.c', 'cpu.c')
 
 cpu_variants = {'portable': []}
 if host_machine.cpu_family() == 'x86_64'

@@ -120,6 +120,10 @@ static void linear_forward(const nn_context *context, const nn_call *call) {
         p.addend = residual->data ? row_of(residual, first) : NULL;
         if (staged)
             stage_rows(context->scratch, p.a_row, call, first, p.rows);
+        /* The rows that come next, in this call or in the next band's. */
+        const nn_tensor *next = residual->data ? residual : &call->in[1];
+        ahead[1] = stretch_of(row_of(next, first), (ptrdiff_t)p.rows * next->stride,
+                              (size_t)LINEAR_BLOCK * next->stride);
         multiply_fetching(&p, ahead);
         if (call->activation == NN_SILU)
             apply_silu(*y, call->out[1], first, p.rows);

@@ -20,10 +20,24 @@ INLINE float share_of_link(const nn_batch *batch, int node) {
     return 1.0F / (float)MAX(batch->first_link[node + 1] - batch->first_link[node], 1);
 }
 
+/* With more pairs than this a tensor lies in main memory, and rows that lists name are asked for
+ * this many entries ahead. */
+enum { CACHED_PAIRS = 1 << 15, LOOK_AHEAD = 32 };
+
+INLINE void fetch_row(const float *row, int cols) {
+    EACH_GROUP (c, cols)
+        __builtin_prefetch(row + c);
+}
+
 static void gather_forward(const nn_context *context, const nn_call *call) {
     const nn_batch batch = context->batch;
     const nn_tensor x = call->in[0], edges = call->in[1], y = call->out[0];
-    for (int node = 0; node < batch.rows[NN_NODES]; node++)
+    const int links = batch.rows[NN_PAIRS] > CACHED_PAIRS ? 2 * batch.rows[NN_PAIRS] : 0;
+    for (int node = 0, ahead = 0; node < batch.rows[NN_NODES]; node++) {
+        for (; ahead < MIN(links, batch.first_link[node + 1] + LOOK_AHEAD); ahead++) {
+            fetch_row(row_of(&x, batch.links[ahead].b), x.cols);
+            fetch_row(row_of(&edges, batch.links[ahead].b), 1);
+        }
         EACH_GROUP (c, x.cols) {
             vec all[GROUP] = {0}, joined[GROUP] = {0};
             EACH_LINK (link, batch.first_link, batch.links, node)
@@ -38,6 +52,7 @@ static void gather_forward(const nn_context *context, const nn_call *call) {
                 store(out + x.cols, joined[v] * NN_GATHER_SCALE);
             }
         }
+    }
 }
 
 INLINE void gather_gradients(nn_batch batch, nn_tensor x, nn_tensor edges, nn_tensor y, int d) {
@@ -95,7 +110,11 @@ static void ends_backward(const nn_context *context, const nn_call *call) {
 }
 
 INLINE void sum_paths(nn_batch batch, const float *sides, float *out, int half) {
-    for (int p = 0; p < batch.rows[NN_PAIRS]; p++)
+    const int paths =
+        batch.rows[NN_PAIRS] > CACHED_PAIRS ? batch.first_path[batch.rows[NN_PAIRS]] : 0;
+    for (int p = 0, ahead = 0; p < batch.rows[NN_PAIRS]; p++) {
+        for (; ahead < MIN(paths, batch.first_path[p + 1] + LOOK_AHEAD); ahead++)
+            fetch_row(sides + (size_t)batch.paths[ahead].b * 2 * half, 2 * half);
         EACH_GROUP (c, half) {
             vec one_way[GROUP] = {0}, other_way[GROUP] = {0};
             EACH_LINK (path, batch.first_path, batch.paths, p)
@@ -110,6 +129,7 @@ INLINE void sum_paths(nn_batch batch, const float *sides, float *out, int half) 
                       (one_way[v] + other_way[v]) * NN_PATH_SCALE);
             }
         }
+    }
 }
 
 static void paths_forward(const nn_context *context, const nn_call *call) {
