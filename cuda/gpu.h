@@ -113,13 +113,6 @@ ggsd_status ops_run(gpu_lane *lane, const nn_context *context, const nn_call *ca
 size_t linear_scratch_bytes(const nn_call *call, const nn_batch *batch);
 ggsd_status linear_run(gpu_lane *lane, const nn_context *context, const nn_call *call, op_job job);
 
-/* stack.c */
-
-bool is_narrow(const nn_call *call);
-/* Does the first `taken` of the calls, which may be none. */
-ggsd_status stack_run(gpu_lane *lane, const nn_context *context, const nn_call *calls, size_t count,
-                      size_t *taken);
-
 /* update.c */
 
 size_t update_packed_bytes(const nn_layout *layout);

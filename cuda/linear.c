@@ -1,14 +1,14 @@
-/* Linear layers by cuBLAS. Products cover a tensor's whole span of rows, and sizes are rounded up
- * for the tensor cores: what that adds is either multiplied by staged zeros or lands in padding. */
+/* Linear layers. Products cover a tensor's whole span of rows, and sizes are rounded up for the
+ * tensor cores: what that adds is either multiplied by staged zeros or lands in padding. */
 #include "gpu.h"
-#include "kernels/tiles.h"
+#include "kernels/layer.h"
 
 static size_t staged_bytes(int rows, int cols) {
     return gpu_aligned((size_t)rows * cols * sizeof(uint16_t));
 }
 
 size_t linear_scratch_bytes(const nn_call *call, const nn_batch *batch) {
-    if (is_narrow(call))
+    if (!call->backward && is_narrow(call->layer))
         return 0;
     const int rows = nn_span(batch->rows[call->out[0].domain]);
     return staged_bytes(rows, staged_inputs(call->layer->inputs)) +
@@ -49,6 +49,12 @@ ggsd_status linear_run(gpu_lane *lane, const nn_context *context, const nn_call 
     if (!rows)
         return GGSD_OK;
     job.inputs = layer->inputs;
+    if (!call->backward && is_narrow(layer)) {
+        const int warps = (stride / TILE + WARP_TILES - 1) / WARP_TILES;
+        job.weights = weights + layer_floats(layer);
+        job.biases = context->values + layer->offset + (size_t)layer->inputs * stride;
+        return launch_tiles(lane, narrow_layer, &job, y, TILE, warps * WARP, false);
+    }
     TRY(stage_rows(lane, stage_inputs, &job, rows, wide));
     if (!call->backward) {
         const gpu_product forward =

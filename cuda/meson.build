@@ -33,8 +33,8 @@ cuda_headers = declare_dependency(
 # Tests link this same archive to stand-ins for the kernels' launcher and the vendor's libraries.
 cuda_host = static_library(
   'ggsd-cuda-host',
-  'device.c', 'lane.c', 'linear.c', 'norm.c', 'ops.c', 'product.c', 'replay.c', 'stack.c',
-  'update.c', '../lib/core/memory.c',
+  'device.c', 'lane.c', 'linear.c', 'norm.c', 'ops.c', 'product.c', 'replay.c', 'update.c',
+  '../lib/core/memory.c',
   dependencies: cuda_headers,
   gnu_symbol_visibility: 'hidden',
   pic: true,

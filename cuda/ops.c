@@ -160,9 +160,8 @@ static ggsd_status attention(gpu_lane *lane, op_job *job, bool backward) {
                                       {attend_usual, queries_usual, keys_usual},
                                       {attend_any, queries_any, keys_any}};
     TRY(order_nodes(lane, job));
-    const int tile = backward ? WARP : QUERIES * WARP;
     for (int pass = backward; pass <= 2 * backward; pass++)
-        TRY(launch_tiles(lane, kernels[attention_size(job)][pass], job, y, tile, WARP * crowd->cols,
+        TRY(launch_tiles(lane, kernels[attention_size(job)][pass], job, y, WARP, WARP * crowd->cols,
                          false));
     if (!backward)
         return GGSD_OK;
@@ -302,11 +301,8 @@ typedef struct {
 
 static ggsd_status run_calls(gpu_lane *lane, const void *subject) {
     const call_list *list = subject;
-    for (size_t c = 0, taken = 0; c < list->count; c += MAX(taken, 1)) {
-        TRY(stack_run(lane, list->context, &list->calls[c], list->count - c, &taken));
-        if (!taken)
-            TRY(run_call(lane, list->context, &list->calls[c]));
-    }
+    for (size_t c = 0; c < list->count; c++)
+        TRY(run_call(lane, list->context, &list->calls[c]));
     return GGSD_OK;
 }
 
@@ -334,8 +330,8 @@ ggsd_status ops_run(gpu_lane *lane, const nn_context *context, const nn_call *ca
     KEY_ADD(key, (uintptr_t)run_calls);
     add_context(key, context);
     for (const nn_call *call = calls; call < calls + count; call++) {
-        KEY_ADD(key, call->op, call->backward, call->fleeting, call->activation, call->heads,
-                call->salt, call->blocking.most, call->blocking.cut,
+        KEY_ADD(key, call->op, call->backward, call->activation, call->heads, call->salt,
+                call->blocking.most, call->blocking.cut,
                 nn_halvings(call->blocking, context->batch.most_nodes),
                 call->op == NN_LINEAR ? call->layer->offset : 0);
         add_tensors(key, call->in, NN_MAX_INPUTS);

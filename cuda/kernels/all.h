@@ -5,11 +5,11 @@
 #include "kernels/cells.h"
 #include "kernels/chance.h"
 #include "kernels/embedding.h"
+#include "kernels/layer.h"
 #include "kernels/pairs.h"
 #include "kernels/rows.h"
 #include "kernels/rowwise.h"
 #include "kernels/shape.h"
-#include "kernels/stack.h"
 #include "kernels/tokens.h"
 #include "kernels/update.h"
 

@@ -142,11 +142,24 @@ typedef struct {
     float *reach, *from, *to, *gap, *pull, *place_sum, *reach_sum; /* [k] */
 } vectors;
 
-/* The forward pass is bound by loading keys, so a thread has two queries to use each one for. */
-enum { QUERIES = 2 };
-
-BODY void store_attended(const op_job *job, const head_view *h, vectors v, int i, float peak,
-                         float total) {
+BODY void attend(const op_job *job, const head_view *h, vectors v, int i) {
+    load_qkv(job, h, i, QUERY, v.query);
+    load_place(job, h, i, v.from);
+    float peak = -INFINITY, total = 0;
+    SOMEWHAT_UNROLLED
+    for (int at = h->block.start; at < h->block.end; at++) {
+        const int j = node_at(job, h, at);
+        load_qkv(job, h, j, KEY, v.key);
+        load_qkv(job, h, j, VALUE, v.value);
+        load_place(job, h, j, v.to);
+        const float logit = logit_of(h, v.query, v.key, v.from, v.to, i == j, v.gap);
+        const float smaller = quick_exp(-fabsf(logit - peak));
+        const float keep = logit > peak ? smaller : 1.0F, weight = logit > peak ? 1.0F : smaller;
+        peak = logit > peak ? logit : peak;
+        total = keep * total + weight;
+        blend_into(v.first_sum, keep, weight, v.value, h->width);
+        blend_into(v.place_sum, keep, weight, v.gap, h->k);
+    }
     const float share = 1.0F / total;
     blend_into(v.first_sum, share, 0, v.first_sum, h->width);
     store_floats(h, row_of(&job->out[0], i) + h->index * h->width, v.first_sum, false);
@@ -154,36 +167,6 @@ BODY void store_attended(const op_job *job, const head_view *h, vectors v, int i
         if (c < h->real_k)
             row_of(&job->out[1], i)[h->index * h->real_k + c] = share * v.place_sum[c];
     row_of(&job->out[2], i)[h->index] = peak + logf(total);
-}
-
-/* The nodes are in one block, and may be the same. */
-BODY void attend(const op_job *job, const head_view *h, const vectors *v, const int *nodes) {
-    float peak[QUERIES], total[QUERIES];
-    EACH_COLUMN (n, QUERIES) {
-        load_qkv(job, h, nodes[n], QUERY, v[n].query);
-        load_place(job, h, nodes[n], v[n].from);
-        peak[n] = -INFINITY;
-        total[n] = 0;
-    }
-    for (int at = h->block.start; at < h->block.end; at++) {
-        const int j = node_at(job, h, at);
-        load_qkv(job, h, j, KEY, v->key);
-        load_qkv(job, h, j, VALUE, v->value);
-        load_place(job, h, j, v->to);
-        EACH_COLUMN (n, QUERIES) {
-            const float logit =
-                logit_of(h, v[n].query, v->key, v[n].from, v->to, nodes[n] == j, v->gap);
-            const float smaller = quick_exp(-fabsf(logit - peak[n]));
-            const float keep = logit > peak[n] ? smaller : 1.0F,
-                        weight = logit > peak[n] ? 1.0F : smaller;
-            peak[n] = logit > peak[n] ? logit : peak[n];
-            total[n] = keep * total[n] + weight;
-            blend_into(v[n].first_sum, keep, weight, v->value, h->width);
-            blend_into(v[n].place_sum, keep, weight, v->gap, h->k);
-        }
-    }
-    EACH_COLUMN (n, QUERIES)
-        store_attended(job, h, v[n], nodes[n], peak[n], total[n]);
 }
 
 /* A node's row of `spare` holds each head's share of the gradient of reach, then each one's of y,
@@ -269,42 +252,23 @@ BODY void as_key(const op_job *job, const head_view *h, vectors v, int j) {
             spare_of(job, j)[(h->heads + h->index) * h->real_k + c] += v.place_sum[c];
 }
 
-#define VECTORS_IN(a, b)                                                                           \
-    {                                                                                              \
-        (a)[0], (a)[1], (a)[2], (a)[3], (a)[4], (a)[5], (b)[0], (b)[1], (b)[2], (b)[3], (b)[4],    \
-            (b)[5], (b)[6]                                                                         \
-    }
-
-/* A warp takes one head. A thread's two places take a turn each if a block ends between them. */
-#define FORWARD_KERNEL(name, width, k)                                                             \
-    KERNEL(op, name) {                                                                             \
-        const int first = QUERIES * (row * WARP + col % WARP), live = live_rows(job, &job->in[1]); \
-        for (int place = first, last = 0; place < first + QUERIES && place < live;                 \
-             place = last + 1) {                                                                   \
-            float a[QUERIES][6][width] = {{{0}}}, b[QUERIES][7][k] = {{{0}}};                      \
-            const vectors v[] = {VECTORS_IN(a[0], b[0]), VECTORS_IN(a[1], b[1])};                  \
-            const head_view h = head_of(job, place, col / WARP, k, v->reach);                      \
-            last = first + 1 < h.block.end ? first + 1 : place;                                    \
-            const int nodes[] = {node_at(job, &h, place), node_at(job, &h, last)};                 \
-            attend(job, &h, v, nodes);                                                             \
-        }                                                                                          \
-    }
-
-#define BACKWARD_KERNEL(name, walk, width, k)                                                      \
+/* A warp takes one head of WARP nodes. */
+#define ATTENTION_KERNEL(name, walk, width, k)                                                     \
     KERNEL(op, name) {                                                                             \
         const int place = row * WARP + col % WARP;                                                 \
         if (place >= live_rows(job, &job->in[1]))                                                  \
             return;                                                                                \
         float a[6][width] = {{0}}, b[7][k] = {{0}};                                                \
-        const vectors v = VECTORS_IN(a, b);                                                        \
+        const vectors v = {a[0], a[1], a[2], a[3], a[4], a[5], b[0],                               \
+                           b[1], b[2], b[3], b[4], b[5], b[6]};                                    \
         const head_view h = head_of(job, place, col / WARP, k, v.reach);                           \
         walk(job, &h, v, node_at(job, &h, place));                                                 \
     }
 
 #define ATTENTION_KERNELS(size, width, k)                                                          \
-    FORWARD_KERNEL(attend_##size, width, k)                                                        \
-    BACKWARD_KERNEL(queries_##size, as_query, width, k)                                            \
-    BACKWARD_KERNEL(keys_##size, as_key, width, k)
+    ATTENTION_KERNEL(attend_##size, attend, width, k)                                              \
+    ATTENTION_KERNEL(queries_##size, as_query, width, k)                                           \
+    ATTENTION_KERNEL(keys_##size, as_key, width, k)
 
 ATTENTION_KERNELS(small, USUAL_WIDTH, SMALL_K)
 ATTENTION_KERNELS(usual, USUAL_WIDTH, USUAL_K)

@@ -33,41 +33,20 @@ typedef struct {
     uint32_t salt;
     int inputs;               /* LINEAR */
     nn_activation activation; /* LINEAR */
-    int heads;                /* CROSS_ATTENTION */
-    nn_blocking blocking;     /* NEAR_ATTENTION */
-    uint64_t *order;          /* of the nodes, if any graph has several blocks */
-    int halvings;             /* that the order has had */
-    uint64_t *keys;           /* scratch memory: two for each node */
-    float *spare;             /* scratch memory for the op's own use */
+    const uint16_t *weights;  /* LINEAR, if narrow */
+    const float *biases;
+    int heads;            /* CROSS_ATTENTION */
+    nn_blocking blocking; /* NEAR_ATTENTION */
+    uint64_t *order;      /* of the nodes, if any graph has several blocks */
+    int halvings;         /* that the order has had */
+    uint64_t *keys;       /* scratch memory: two for each node */
+    float *spare;         /* scratch memory for the op's own use */
 
     /* A sum over each graph's rows of `source`, which ends in the gradient of `total`. */
     nn_tensor source, total;
     bool mean;
     float *slices;
 } op_job;
-
-enum { TILE = 16, STACK_INPUTS = 128, STACK_HIDDEN = 256, STACK_RESULTS = 64 };
-enum { SMALL_STACK_INPUTS = 48, SMALL_STACK_RESULTS = 32 };
-
-typedef struct {
-    const uint16_t *weights;
-    const float *biases;
-    int inputs, stride; /* both 0 for no layer */
-} tiled_layer;
-
-typedef struct {
-    const float *data; /* NULL if the tile has to be pieced together */
-    int stride, cols;
-} tile_source;
-
-typedef struct {
-    op_job first; /* the first layer's call, with the feeder's first input in place of its result */
-    nn_op feeder; /* NORM, ENDS, or COPY for none */
-    nn_tensor aside; /* its second input */
-    tile_source tiles[STACK_INPUTS / TILE];
-    tiled_layer layers[2];
-    nn_tensor residual, result; /* of the second layer */
-} stack_job;
 
 /* A hidden layer's matrix is number `slot` of those that Muon works on. */
 typedef struct {
@@ -108,7 +87,6 @@ typedef struct {
     gpu_grid grid;
     union {
         op_job op;
-        stack_job stack;
         step_job step;
         rows_job rows;
     } job;
@@ -175,8 +153,6 @@ BODY float sum_members(quad x) { return (x.v[0] + x.v[1]) + (x.v[2] + x.v[3]); }
 BODY float quick_exp(float x) { return __expf(x); }
 BODY float quick_inverse(float x) { return __fdividef(1.0F, x); }
 
-BODY void prefetch(const void *address) { asm volatile("prefetch.global.L1 [%0];" ::"l"(address)); }
-
 /* Whether the threads of a row that has this many can pass numbers to one another. */
 BODY bool is_team(int threads) { return threads <= WARP && !(threads & (threads - 1)); }
 
@@ -188,7 +164,6 @@ BODY float from_partner(int threads, int bit, float x) {
 #else
 BODY float quick_exp(float x) { return expf(x); }
 BODY float quick_inverse(float x) { return 1.0F / x; }
-BODY void prefetch(const void *address) { (void)address; }
 BODY bool is_team(int threads) { return threads < 0; }
 BODY float from_partner(int threads, int bit, float x) { return (void)threads, (void)bit, x; }
 #endif

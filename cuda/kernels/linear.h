@@ -81,23 +81,18 @@ KERNEL(op, stage_gradient) {
 }
 
 /* Both activations are x sigmoid(linear x + cubic x^3). */
-BODY quad activated(nn_activation activation, quad y, quad *slope) {
-    const bool gelu = activation == NN_GELU;
-    const float linear = gelu ? NN_GELU_LINEAR : 1.0F, cubic = gelu ? NN_GELU_CUBIC : 0.0F;
-    if (activation == NN_IDENTITY)
-        return y;
-    EACH_MEMBER (i) {
-        const float bend = cubic * y.v[i] * y.v[i];
-        const float gate = quick_inverse(1.0F + quick_exp(-y.v[i] * (linear + bend)));
-        y.v[i] *= gate;
-        slope->v[i] = gate + y.v[i] * (1.0F - gate) * (linear + 3.0F * bend);
-    }
-    return y;
-}
-
 BODY void store_activated(const op_job *job, int row, int q, quad y) {
+    const bool gelu = job->activation == NN_GELU;
+    const float linear = gelu ? NN_GELU_LINEAR : 1.0F, cubic = gelu ? NN_GELU_CUBIC : 0.0F;
     quad slope = quad_of(0);
-    store(&job->out[0], row, q, activated(job->activation, y, &slope));
+    if (job->activation != NN_IDENTITY)
+        EACH_MEMBER (i) {
+            const float bend = cubic * y.v[i] * y.v[i];
+            const float gate = quick_inverse(1.0F + quick_exp(-y.v[i] * (linear + bend)));
+            y.v[i] *= gate;
+            slope.v[i] = gate + y.v[i] * (1.0F - gate) * (linear + 3.0F * bend);
+        }
+    store(&job->out[0], row, q, y);
     if (job->out[1].data)
         store(&job->out[1], row, q, slope);
 }

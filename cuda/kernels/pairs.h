@@ -32,15 +32,13 @@ KERNEL(op, gather_backward) {
     give(x, row, col, sum);
 }
 
-BODY quad with_ends(const nn_tensor *node, nn_link ends, int q, quad x) {
-    const int second = node->cols / 8 + q;
-    return add_product(add(x, add(load(node, ends.a, q), load(node, ends.b, q))),
-                       load(node, ends.a, second), load(node, ends.b, second));
-}
-
 KERNEL(op, ends_forward) {
+    const nn_tensor *x = &job->in[0], *node = &job->in[1];
+    const nn_link ends = job->batch.ends[row];
+    const int second = x->cols / 4 + col;
+    const quad sum = add(load(x, row, col), add(load(node, ends.a, col), load(node, ends.b, col)));
     store(&job->out[0], row, col,
-          with_ends(&job->in[1], job->batch.ends[row], col, load(&job->in[0], row, col)));
+          add_product(sum, load(node, ends.a, second), load(node, ends.b, second)));
 }
 
 KERNEL(op, ends_backward) {
@@ -64,24 +62,7 @@ KERNEL(op, ends_backward) {
          at_ < PATH_RUN * quads_ && pair < live_;                                                  \
          at_ += GPU_WIDE_BLOCK, pair = row * PATH_RUN + at_ / quads_, q = at_ % quads_)
 
-enum { PATH_RUN = 512, SECTOR = 32 };
-
-BODY void prefetch_together(const void *start, const void *end, int thread) {
-    for (const char *at = (const char *)start + thread * SECTOR; at < (const char *)end;
-         at += GPU_WIDE_BLOCK * SECTOR)
-        prefetch(at);
-}
-
-/* A thread would otherwise wait for memory every few paths. */
-BODY void prefetch_run(const op_job *job, int run, int thread) {
-    const int live = live_rows(job, &job->in[0]), start = run * PATH_RUN;
-    const int end = start + PATH_RUN < live ? start + PATH_RUN : live;
-    if (start >= end)
-        return;
-    prefetch_together(row_of(&job->in[0], start), row_of(&job->in[0], end), thread);
-    prefetch_together(job->batch.paths + job->batch.first_path[start],
-                      job->batch.paths + job->batch.first_path[end], thread);
-}
+enum { PATH_RUN = 512 };
 
 BODY int opposite_quad(const op_job *job, int q) {
     const int half = job->out[0].cols / 4;
@@ -103,7 +84,6 @@ BODY quad path_products(const op_job *job, int pair, int q) {
 /* A pair's threads read whole rows, which takes half the cache's cycles that half rows would. */
 WIDE_KERNEL(op, paths_forward) {
     const int half = job->out[0].cols / 4;
-    prefetch_run(job, row, col);
     EACH_QUAD_OF_RUN (pair, q, &job->in[0]) {
         quad sum = path_products(job, pair, q);
         if (is_team(2 * half))
@@ -119,7 +99,6 @@ WIDE_KERNEL(op, paths_forward) {
 /* A pair's path (a, b) means that it lies on a path of a, with b, and on one of b, with a. */
 WIDE_KERNEL(op, paths_backward) {
     const nn_tensor *sides = &job->in[0], *y = &job->out[0];
-    prefetch_run(job, row, col);
     EACH_QUAD_OF_RUN (pair, side, sides) {
         const int q = side % (y->cols / 4), opposite = opposite_quad(job, side);
         quad sum = quad_of(0);

@@ -6,10 +6,6 @@
 
 BODY float dot_quads(quad a, quad b) { return sum_members(add_product(quad_of(0), a, b)); }
 
-BODY float inverse_norm_of(float square, int cols) {
-    return 1.0F / sqrtf(square / (float)cols + NN_NORM_EPSILON);
-}
-
 BODY float inverse_norm(const nn_tensor *x, int row, int col) {
     const int quads = x->cols / 4;
     float square = 0;
@@ -18,23 +14,18 @@ BODY float inverse_norm(const nn_tensor *x, int row, int col) {
     else
         for (int q = 0; q < quads; q++)
             square += dot_quads(load(x, row, q), load(x, row, q));
-    return inverse_norm_of(square, x->cols);
+    return 1.0F / sqrtf(square / (float)x->cols + NN_NORM_EPSILON);
 }
 
 BODY quad through_film(const nn_tensor *film, int g, int q, quad x) {
     return film->data ? add_product(x, x, load(film, g, q)) : x;
 }
 
-BODY quad normalised(const nn_tensor *film, int g, int q, float scale, quad x) {
-    const quad y = through_film(film, g, q, scaled(scale, x));
-    return film->data ? add(y, load(film, g, film->cols / 8 + q)) : y;
-}
-
 KERNEL(op, norm_forward) {
-    const nn_tensor *x = &job->in[0];
-    store(&job->out[0], row, col,
-          normalised(&job->in[1], graph_of(job, x, row), col, inverse_norm(x, row, col),
-                     load(x, row, col)));
+    const nn_tensor *x = &job->in[0], *film = &job->in[1];
+    const int g = graph_of(job, x, row);
+    const quad y = through_film(film, g, col, scaled(inverse_norm(x, row, col), load(x, row, col)));
+    store(&job->out[0], row, col, film->data ? add(y, load(film, g, x->cols / 4 + col)) : y);
 }
 
 /* Leaves each row's inverse norm in `spare`. */

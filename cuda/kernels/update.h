@@ -2,8 +2,8 @@
 #ifndef GGSD_CUDA_UPDATE_H
 #define GGSD_CUDA_UPDATE_H
 
+#include "kernels/layer.h"
 #include "kernels/rows.h"
-#include "kernels/tiles.h"
 
 /* The gradient's squares are summed by FOLD * FOLD threads, then FOLD, then one. */
 enum { FOLD = 128 };

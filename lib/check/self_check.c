@@ -1,6 +1,5 @@
 #include "check/self_check.h"
 
-#include "check/runs.h"
 #include "check/step.h"
 #include "check/trial.h"
 #include "core/memory.h"
@@ -102,8 +101,6 @@ ggsd_status self_check(nn_device *device) {
     nn_batch_builder batches[2] = {0};
     check_step got = {0}, wanted = {0};
     ggsd_status status = check_ops(batches, device, cpu);
-    if (status == GGSD_OK)
-        status = check_runs(device, cpu);
     if (status == GGSD_OK)
         status = compare_steps(&got, &wanted, device, cpu);
     check_step_clear(&got);
