@@ -134,6 +134,11 @@ static void a_model_of_large_graphs_is_saved_whole_and_keeps_its_rules(void **st
     expect_ok(ggsd_model_save(model, "large.h5"));
     expect_ok(ggsd_model_load("large.h5", &loaded));
 
+    /* Nor does it matter whether calls take turns over bands of rows. */
+    nn_program *programs[] = {&loaded->process.program, &loaded->decoder.program};
+    for (size_t p = 0; p < COUNT_OF(programs); p++)
+        for (size_t s = 0; s < programs[p]->step_count; s++)
+            programs[p]->steps[s].fleeting = false;
     ggsd_sample_options options = quick_sampling();
     options.nodes = 1100;
     ggsd_graph_set *first = sampled(model, options, 1, 1), *second = sampled(loaded, options, 1, 1);
