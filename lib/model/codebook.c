@@ -124,12 +124,11 @@ void codebook_settle(const codebook *book, spectrum drawn, uint32_t *node_labels
 static void decode_features(const codebook *book, coded_nodes coded, double *values) {
     const dictionary *names = &book->names[FEATURES];
     const size_t labels = label_columns(book, NODE_LABELS), count = names->count;
+    const size_t width = (size_t)codebook_shape(book).traits;
     for (size_t node = 0; node < coded.nodes; node++)
         for (size_t f = 0; f < count; f++)
-            values[node * count + f] = scale_decode(
-                &book->scales[FEATURES][f],
-                coded.traits[node * (labels + count + role_columns(book->degree_ranges)) + labels +
-                             f]);
+            values[node * count + f] =
+                scale_decode(&book->scales[FEATURES][f], coded.traits[node * width + labels + f]);
     const ggsd_numbers kept =
         coded.kept ? coded.kept->attributes->node_features : (ggsd_numbers){0};
     for (size_t f = 0; f < kept.count; f++) {

@@ -3,7 +3,8 @@
 
 #include "model/device.h"
 #include "nn/runner.h"
-#include "nn/shape.h"
+
+#include <math.h>
 
 static char notice[MESSAGE_BYTES];
 
