@@ -1,1 +1,1 @@
-lib_sources += files('atom.c', 'draft.c', 'kekulise.c', 'molecule.c', 'rings.c')
+lib_sources += files('atom.c', 'kekulise.c', 'molecule.c', 'outline.c', 'rings.c')

@@ -2,14 +2,14 @@
 #ifndef GGSD_IO_FORMATS_SMILES_H
 #define GGSD_IO_FORMATS_SMILES_H
 
-#include "chemistry/draft.h"
+#include "chemistry/outline.h"
 #include "io/formats/text.h"
 
 enum { SMILES_MAX_BYTES = 1 << 16 };
 
 /* Room that serves one string after another, and what the latest had. Start from zeros. */
 typedef struct {
-    draft sketch;
+    outline stated;
     uint32_t *branches; /* the atom that each open branch leaves from */
     struct open_ring *rings;
     size_t branch_count, branch_capacity, ring_count, ring_capacity;
@@ -19,7 +19,7 @@ typedef struct {
     bool had_stereo, had_isotope;
 } smiles_parser;
 
-/* A flaw is no failure. `rest` and the graph are as for draft_finish. */
+/* A flaw is no failure. `rest` and the graph are as for outline_finish. */
 ggsd_status smiles_parse(smiles_parser *parser, span text, const ggsd_attributes *rest,
                          ggsd_graph **graph);
 void smiles_parser_clear(smiles_parser *parser);

@@ -16,7 +16,7 @@ typedef struct {
     smiles_parser *parser;
     span rest;
     uint32_t previous; /* the atom that the next one bonds to */
-    uint8_t order;     /* as in draft_bond */
+    uint8_t order;     /* as in outline_bond */
     enum { AFTER_ATOM, AFTER_BOND, AFTER_OPENING, AFTER_OPENING_BOND, AFTER_DOT } state;
 } scanner;
 
@@ -48,7 +48,7 @@ static bool may_be_aromatic(uint8_t element) {
 }
 
 /* The longest symbol that is allowed here: "Sc" is scandium only in brackets. */
-static flaw take_element(scanner *scan, draft_atom *found) {
+static flaw take_element(scanner *scan, outline_atom *found) {
     const char first = peek(scan, 0), second = peek(scan, 1);
     if (!is_letter(first))
         return first == '*' ? FLAW_ELEMENT : FLAW_SYNTAX;
@@ -82,7 +82,7 @@ static void skip_chirality(scanner *scan) {
 }
 
 /* After the "[": an isotope, the element, chirality, hydrogens, a charge and a class. */
-static flaw take_bracket_atom(scanner *scan, draft_atom *found) {
+static flaw take_bracket_atom(scanner *scan, outline_atom *found) {
     uint32_t number = 0;
     int charge = 0;
     found->all_stated = true;
@@ -105,16 +105,16 @@ static flaw take_bracket_atom(scanner *scan, draft_atom *found) {
 }
 
 static ggsd_status take_atom(scanner *scan) {
-    draft *sketch = &scan->parser->sketch;
-    draft_atom found = {0};
+    outline *stated = &scan->parser->stated;
+    outline_atom found = {0};
     const flaw problem =
         span_skip(&scan->rest, "[") ? take_bracket_atom(scan, &found) : take_element(scan, &found);
     if (problem)
         return flag(scan, problem);
-    const uint32_t added = (uint32_t)sketch->atom_count;
-    TRY(draft_add_atom(sketch, found));
+    const uint32_t added = (uint32_t)stated->atom_count;
+    TRY(outline_add_atom(stated, found));
     if (scan->previous != NO_ATOM)
-        TRY(draft_add_bond(sketch, scan->previous, added, scan->order));
+        TRY(outline_add_bond(stated, scan->previous, added, scan->order));
     scan->previous = added;
     scan->order = 0;
     scan->state = AFTER_ATOM;
@@ -155,7 +155,8 @@ static ggsd_status take_ring(scanner *scan) {
         parser->rings[i] = parser->rings[--parser->ring_count];
         if (here.order && there.order && here.order != there.order)
             return flag(scan, FLAW_RING_BOND);
-        return draft_add_bond(&parser->sketch, there.atom, here.atom, MAX(here.order, there.order));
+        return outline_add_bond(&parser->stated, there.atom, here.atom,
+                                MAX(here.order, there.order));
     }
     TRY(RESERVE(parser->rings, parser->ring_capacity, parser->ring_count + 1));
     parser->rings[parser->ring_count++] = here;
@@ -230,18 +231,18 @@ static ggsd_status take_all(scanner *scan) {
 ggsd_status smiles_parse(smiles_parser *parser, span text, const ggsd_attributes *rest,
                          ggsd_graph **graph) {
     *graph = NULL;
-    parser->sketch.atom_count = parser->sketch.bond_count = 0;
+    parser->stated.atom_count = parser->stated.bond_count = 0;
     parser->branch_count = parser->ring_count = 0;
     parser->had_stereo = parser->had_isotope = false;
     parser->found = FLAW_NONE;
     parser->place = NULL;
     scanner scan = {parser, text, NO_ATOM, 0, AFTER_DOT};
     TRY(take_all(&scan));
-    return parser->found ? GGSD_OK : draft_finish(&parser->sketch, rest, graph, &parser->found);
+    return parser->found ? GGSD_OK : outline_finish(&parser->stated, rest, graph, &parser->found);
 }
 
 void smiles_parser_clear(smiles_parser *parser) {
-    draft_clear(&parser->sketch);
+    outline_clear(&parser->stated);
     free(parser->branches);
     free(parser->rings);
 }

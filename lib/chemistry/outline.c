@@ -1,4 +1,4 @@
-#include "chemistry/draft.h"
+#include "chemistry/outline.h"
 
 #include "chemistry/kekulise.h"
 #include "chemistry/rings.h"
@@ -24,61 +24,61 @@ const char *flaw_describe(flaw found) {
     return PHRASES[found];
 }
 
-ggsd_status draft_add_atom(draft *sketch, draft_atom added) {
-    TRY(RESERVE(sketch->atoms, sketch->atom_capacity, sketch->atom_count + 1));
-    sketch->atoms[sketch->atom_count++] = added;
+ggsd_status outline_add_atom(outline *stated, outline_atom added) {
+    TRY(RESERVE(stated->atoms, stated->atom_capacity, stated->atom_count + 1));
+    stated->atoms[stated->atom_count++] = added;
     return GGSD_OK;
 }
 
-ggsd_status draft_add_bond(draft *sketch, uint32_t first, uint32_t second, uint8_t order) {
-    TRY(RESERVE(sketch->bonds, sketch->bond_capacity, sketch->bond_count + 1));
-    sketch->bonds[sketch->bond_count++] = (draft_bond){{first, second}, order};
-    sketch->atoms[first].degree++;
-    sketch->atoms[second].degree++;
+ggsd_status outline_add_bond(outline *stated, uint32_t first, uint32_t second, uint8_t order) {
+    TRY(RESERVE(stated->bonds, stated->bond_capacity, stated->bond_count + 1));
+    stated->bonds[stated->bond_count++] = (outline_bond){{first, second}, order};
+    stated->atoms[first].degree++;
+    stated->atoms[second].degree++;
     return GGSD_OK;
 }
 
-void draft_clear(draft *sketch) {
-    free(sketch->atoms);
-    free(sketch->bonds);
+void outline_clear(outline *stated) {
+    free(stated->atoms);
+    free(stated->bonds);
 }
 
 /* Hydrogen stays an atom where none would be implied: as an ion, a bridge, in H2 or on a metal. */
-static bool folds_into(const draft_atom *leaf, const draft_atom *host) {
+static bool folds_into(const outline_atom *leaf, const outline_atom *host) {
     return leaf->atom.element == HYDROGEN && !leaf->atom.charge && !leaf->hydrogens &&
            leaf->degree == 1 && host->atom.element != HYDROGEN &&
            atom_most_bonds(host->atom) != ANY_VALENCE;
 }
 
-static void fold_hydrogens(draft *sketch) {
-    draft_atom *atoms = sketch->atoms;
+static void fold_hydrogens(outline *stated) {
+    outline_atom *atoms = stated->atoms;
     size_t bonds = 0;
-    for (const draft_bond *bond = sketch->bonds; bonds < sketch->bond_count; bond++) {
+    for (const outline_bond *bond = stated->bonds; bonds < stated->bond_count; bond++) {
         const bool first_is_hydrogen = atoms[bond->ends[0]].atom.element == HYDROGEN;
-        draft_atom *leaf = &atoms[bond->ends[!first_is_hydrogen]];
-        draft_atom *host = &atoms[bond->ends[first_is_hydrogen]];
+        outline_atom *leaf = &atoms[bond->ends[!first_is_hydrogen]];
+        outline_atom *host = &atoms[bond->ends[first_is_hydrogen]];
         if (bond->order <= 1 && folds_into(leaf, host)) {
             leaf->node = FOLDED;
             host->hydrogens++;
-            sketch->bond_count--;
+            stated->bond_count--;
         } else {
-            sketch->bonds[bonds++] = *bond;
+            stated->bonds[bonds++] = *bond;
         }
     }
     uint32_t nodes = 0;
-    for (size_t i = 0; i < sketch->atom_count; i++)
+    for (size_t i = 0; i < stated->atom_count; i++)
         if (atoms[i].node != FOLDED)
             atoms[i].node = nodes++;
     for (size_t i = 0; i < 2 * bonds; i++)
-        sketch->bonds[i / 2].ends[i % 2] = atoms[sketch->bonds[i / 2].ends[i % 2]].node;
-    for (size_t i = 0; i < sketch->atom_count; i++)
+        stated->bonds[i / 2].ends[i % 2] = atoms[stated->bonds[i / 2].ends[i % 2]].node;
+    for (size_t i = 0; i < stated->atom_count; i++)
         if (atoms[i].node != FOLDED)
             atoms[atoms[i].node] = atoms[i];
-    sketch->atom_count = nodes;
+    stated->atom_count = nodes;
 }
 
 typedef struct {
-    draft *sketch;
+    outline *stated;
     ggsd_graph *graph;
     molecule whole;
     uint32_t *hydrogens; /* for each node */
@@ -89,19 +89,19 @@ typedef struct {
 
 /* A bond between aromatic atoms is aromatic only in a ring, and such an atom must be in one. */
 static ggsd_status set_orders(finisher *work, bool *aromatic) {
-    draft_atom *atoms = work->sketch->atoms;
-    const draft_bond *first = work->sketch->bonds,
-                     *end = first ? first + work->sketch->bond_count : NULL;
+    outline_atom *atoms = work->stated->atoms;
+    const outline_bond *first = work->stated->bonds,
+                       *end = first ? first + work->stated->bond_count : NULL;
     const size_t nodes = work->graph->nodes;
     bool *in_ring = work->flags, *bond_in_ring = work->flags + nodes;
-    for (const draft_bond *bond = first; bond < end; bond++)
+    for (const outline_bond *bond = first; bond < end; bond++)
         if (bond->order == AROMATIC)
             atoms[bond->ends[0]].aromatic = atoms[bond->ends[1]].aromatic = true;
     for (size_t node = 0; node < nodes; node++)
         *aromatic |= atoms[node].aromatic;
     if (*aromatic)
         TRY(rings_mark_edges(work->graph, bond_in_ring));
-    for (const draft_bond *bond = first; bond < end; bond++) {
+    for (const outline_bond *bond = first; bond < end; bond++) {
         const uint32_t a = bond->ends[0], b = bond->ends[1];
         const uint32_t at = graph_find_edge(work->graph, a, b);
         uint8_t order = bond->order;
@@ -122,7 +122,7 @@ static ggsd_status settle_aromatic_bonds(finisher *work) {
     for (uint32_t node = 0; node < work->graph->nodes; node++) {
         const uint32_t bonds = molecule_bonds(&work->whole, node) + work->hydrogens[node];
         unpaired[node] =
-            work->sketch->atoms[node].aromatic && atom_hydrogens(work->whole.atoms[node], bonds);
+            work->stated->atoms[node].aromatic && atom_hydrogens(work->whole.atoms[node], bonds);
     }
     TRY(kekulise(&work->whole, unpaired, &done));
     work->found = done ? FLAW_NONE : FLAW_KEKULE;
@@ -136,7 +136,7 @@ static bool check_valences(finisher *work) {
         const atom centre = work->whole.atoms[node];
         const uint32_t bonds = molecule_bonds(&work->whole, node), most = atom_most_bonds(centre);
         uint32_t hydrogens = work->hydrogens[node];
-        if (!work->sketch->atoms[node].all_stated)
+        if (!work->stated->atoms[node].all_stated)
             hydrogens += atom_hydrogens(centre, bonds + hydrogens);
         shown |= bonds > most;
         if (bonds + hydrogens > most)
@@ -172,18 +172,18 @@ static ggsd_status attach_labels(finisher *work, ggsd_attributes all) {
 
 /* Leaves the graph plain if it is not to be used. */
 static ggsd_status finish(finisher *work, const ggsd_attributes *rest) {
-    const draft *sketch = work->sketch;
-    for (size_t i = 0; i < 2 * sketch->bond_count; i++)
-        work->ends[i] = sketch->bonds[i / 2].ends[i % 2];
-    TRY(ggsd_graph_new(sketch->atom_count, work->ends, sketch->bond_count, &work->graph));
-    if (work->graph->edges < sketch->bond_count) {
+    const outline *stated = work->stated;
+    for (size_t i = 0; i < 2 * stated->bond_count; i++)
+        work->ends[i] = stated->bonds[i / 2].ends[i % 2];
+    TRY(ggsd_graph_new(stated->atom_count, work->ends, stated->bond_count, &work->graph));
+    if (work->graph->edges < stated->bond_count) {
         work->found = FLAW_RING_BOND;
         return GGSD_OK;
     }
     TRY(molecule_init(&work->whole, work->graph));
-    for (size_t node = 0; node < sketch->atom_count; node++) {
-        work->whole.atoms[node] = sketch->atoms[node].atom;
-        work->hydrogens[node] = sketch->atoms[node].hydrogens;
+    for (size_t node = 0; node < stated->atom_count; node++) {
+        work->whole.atoms[node] = stated->atoms[node].atom;
+        work->hydrogens[node] = stated->atoms[node].hydrogens;
     }
     bool aromatic = false;
     TRY(set_orders(work, &aromatic));
@@ -193,17 +193,17 @@ static ggsd_status finish(finisher *work, const ggsd_attributes *rest) {
     return !work->found && check_valences(work) ? attach_labels(work, *rest) : GGSD_OK;
 }
 
-ggsd_status draft_finish(draft *sketch, const ggsd_attributes *rest, ggsd_graph **graph,
-                         flaw *found) {
-    fold_hydrogens(sketch);
-    const size_t count = sketch->atom_count + 2 * sketch->bond_count;
+ggsd_status outline_finish(outline *stated, const ggsd_attributes *rest, ggsd_graph **graph,
+                           flaw *found) {
+    fold_hydrogens(stated);
+    const size_t count = stated->atom_count + 2 * stated->bond_count;
     uint32_t *block = memory_new(count, sizeof *block + sizeof(bool));
     *graph = NULL;
     if (!block)
         return FAIL_MEMORY();
-    finisher work = {.sketch = sketch,
+    finisher work = {.stated = stated,
                      .hydrogens = block,
-                     .ends = block + sketch->atom_count,
+                     .ends = block + stated->atom_count,
                      .flags = (bool *)(block + count)};
     const ggsd_status status = finish(&work, rest);
     if (status == GGSD_OK && !graph_is_plain(work.graph))
