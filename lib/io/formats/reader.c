@@ -1,10 +1,9 @@
 #include "io/formats/reader.h"
 
+#include "core/c_locale.h"
 #include "core/memory.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 /* What even an empty graph costs in memory, in nodes. */
 enum { ITEMS_PER_GRAPH = 16 };
@@ -127,7 +126,7 @@ void reader_notice(const graph_reader *reader, const char *format, ...) {
     char message[MESSAGE_BYTES], line[2 * MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(message, sizeof message, format, arguments);
+    c_locale_print(message, sizeof message, format, arguments);
     va_end(arguments);
     (void)snprintf(line, sizeof line, "%s%s%s", reader->name ? reader->name : "",
                    reader->name ? ": " : "", message);

@@ -1,12 +1,10 @@
 #include "io/formats/text.h"
 
+#include "core/c_locale.h"
 #include "core/memory.h"
 #include "core/utf8.h"
 
-#include <locale.h>
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 enum { MOST_SHOWN = 60, LONGEST_NUMBER = 400 };
 
@@ -87,9 +85,6 @@ ggsd_status span_check_text(span *text) {
 
 /* ---- Numbers --------------------------------------------------------------------------------- */
 
-/* glibc and musl give a static object, so this cannot fail and needs no freeing. */
-static locale_t plain_locale(void) { return newlocale(LC_ALL_MASK, "C", (locale_t)0); }
-
 static size_t take_digits(span *text, uint64_t *sum) {
     const char *start = text->at;
     for (; text->at < text->end && is_digit(*text->at); text->at++)
@@ -124,7 +119,7 @@ bool span_to_number(span text, double *value) {
     }
     char terminated[LONGEST_NUMBER + 1];
     *(char *)mempcpy(terminated, text.at, span_length(text)) = '\0';
-    *value = sign * strtod_l(terminated, NULL, plain_locale());
+    *value = sign * strtod_l(terminated, NULL, c_locale());
     return isfinite(*value);
 }
 
@@ -139,7 +134,7 @@ span span_of_whole(uint64_t value, char digits[NUMBER_DIGITS]) {
 
 span span_of_number(double value, char digits[NUMBER_DIGITS]) {
     double read_back = NAN;
-    locale_t hosts = uselocale(plain_locale());
+    locale_t hosts = uselocale(c_locale());
     for (int precision = 15; precision <= 17 && read_back != value; precision++) {
         (void)snprintf(digits, NUMBER_DIGITS, "%.*g", precision, value);
         span_to_number(span_of(digits), &read_back);
@@ -181,12 +176,10 @@ void text_add_format(text_buffer *out, const char *format, ...) {
     va_list arguments, again;
     va_start(arguments, format);
     va_copy(again, arguments);
-    locale_t hosts = uselocale(plain_locale());
-    const size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
+    const size_t length = c_locale_print(NULL, 0, format, arguments);
     char *place = text_reserve(out, length);
     if (place)
-        out->size += (size_t)vsnprintf(place, length + 1, format, again);
-    uselocale(hosts);
+        out->size += c_locale_print(place, length + 1, format, again);
     va_end(again);
     va_end(arguments);
 }
