@@ -16,19 +16,27 @@ uint32_t contents_of(const ggsd_graph *graph) {
            (isolated ? GGSD_CONTENT_ISOLATED_NODES : 0);
 }
 
-uint32_t contents_join(uint32_t contents, const ggsd_graph *graph) {
-    if (contents & GGSD_CONTENT_MOLECULES && !graph_is_molecule(graph))
-        contents &= ~(uint32_t)GGSD_CONTENT_MOLECULES;
-    return contents | contents_of(graph);
+uint32_t contents_join(uint32_t contents, uint32_t more) {
+    const uint32_t both = contents & more, either = contents | more;
+    return (both & GGSD_CONTENT_MOLECULES) | (either & ~(uint32_t)GGSD_CONTENT_MOLECULES);
+}
+
+uint32_t contents_without(uint32_t contents, uint32_t dropped) {
+    if (dropped & (GGSD_CONTENT_NODE_LABELS | GGSD_CONTENT_EDGE_LABELS))
+        dropped |= GGSD_CONTENT_MOLECULES;
+    return contents & ~dropped;
 }
 
 uint32_t ggsd_graph_set_contents(const ggsd_graph_set *set) {
     if (!set)
         return 0;
-    uint32_t contents = GGSD_CONTENT_MOLECULES | (set->count > 1 ? GGSD_CONTENT_SEVERAL_GRAPHS : 0);
-    for (size_t i = 0; i < set->count; i++)
-        contents = contents_join(contents, set->graphs[i]);
-    return contents;
+    uint32_t contents = set->count > 1 ? GGSD_CONTENT_SEVERAL_GRAPHS : 0;
+    bool molecules = true;
+    for (size_t i = 0; i < set->count; i++) {
+        contents |= contents_of(set->graphs[i]);
+        molecules = molecules && graph_is_molecule(set->graphs[i]);
+    }
+    return contents | (molecules ? GGSD_CONTENT_MOLECULES : 0);
 }
 
 const ggsd_graph *contents_hide(const ggsd_graph *graph, uint32_t dropped, graph_view *view) {

@@ -7,8 +7,11 @@
 /* Those of one graph, but for GGSD_CONTENT_MOLECULES. */
 uint32_t contents_of(const ggsd_graph *graph);
 
-/* Those of a set once `graph` joins it, but for GGSD_CONTENT_SEVERAL_GRAPHS. */
-uint32_t contents_join(uint32_t contents, const ggsd_graph *graph);
+/* Those of two sets together, but for GGSD_CONTENT_SEVERAL_GRAPHS. */
+uint32_t contents_join(uint32_t contents, uint32_t more);
+
+/* Those that are left once these attributes are dropped. */
+uint32_t contents_without(uint32_t contents, uint32_t dropped);
 
 /* A graph that borrows its arrays. */
 typedef struct {

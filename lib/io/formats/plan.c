@@ -54,9 +54,7 @@ static ggsd_status choose_format(const char *path, output_plan *plan) {
 ggsd_status plan_fit(output_plan *plan, uint32_t contents) {
     if (plan->folder)
         contents &= ~(uint32_t)GGSD_CONTENT_SEVERAL_GRAPHS;
-    contents &= ~plan->options.drop;
-    if (plan->options.drop & (GGSD_CONTENT_NODE_LABELS | GGSD_CONTENT_EDGE_LABELS))
-        contents &= ~(uint32_t)GGSD_CONTENT_MOLECULES;
+    contents = contents_without(contents, plan->options.drop);
     plan->format = plan->choice.format ? plan->choice.format : format_holding(contents);
     if (contents & GGSD_CONTENT_MOLECULES)
         plan->format = format_for_molecules(plan->format);

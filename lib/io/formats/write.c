@@ -186,15 +186,11 @@ void ggsd_graph_writer_free(ggsd_graph_writer *writer) {
 }
 
 /* The whole set is looked at first, so that a refusal can name all that would be lost. */
-static ggsd_status admit(ggsd_graph_writer *writer, const ggsd_graph_set *set) {
-    uint32_t *contents = &writer->spool.contents;
-    for (size_t i = 0; i < set->count; i++) {
-        graph_view kept;
-        const ggsd_graph *graph = contents_hide(set->graphs[i], writer->plan.options.drop, &kept);
-        *contents = contents_join(*contents, graph);
-    }
-    *contents |= writer->count + set->count > 1 ? GGSD_CONTENT_SEVERAL_GRAPHS : 0;
-    return plan_fit(&writer->plan, *contents);
+static ggsd_status admit(ggsd_graph_writer *writer, size_t count, uint32_t contents) {
+    uint32_t *all = &writer->spool.contents;
+    *all = contents_join(*all, contents_without(contents, writer->plan.options.drop));
+    *all |= writer->count + count > 1 ? GGSD_CONTENT_SEVERAL_GRAPHS : 0;
+    return plan_fit(&writer->plan, *all);
 }
 
 static ggsd_status take_graphs(ggsd_graph_writer *writer, const ggsd_graph_set *set) {
@@ -209,15 +205,18 @@ static ggsd_status take_graphs(ggsd_graph_writer *writer, const ggsd_graph_set *
     return writer->plan.path ? GGSD_OK : sink_flush(&writer->out); /* somebody may be waiting */
 }
 
-ggsd_status ggsd_graph_writer_add(ggsd_graph_writer *writer, const ggsd_graph_set *set) {
-    REQUIRE(writer);
-    REQUIRE(set);
-    if (!writer->open)
-        return FAIL_CLOSED();
-    ggsd_status status = admit(writer, set);
+static ggsd_status add_set(ggsd_graph_writer *writer, const ggsd_graph_set *set,
+                           uint32_t contents) {
+    ggsd_status status = admit(writer, set->count, contents);
     if (status == GGSD_OK)
         status = blame(writer, take_graphs(writer, set));
     return status == GGSD_OK ? GGSD_OK : close_output(writer, status);
+}
+
+ggsd_status ggsd_graph_writer_add(ggsd_graph_writer *writer, const ggsd_graph_set *set) {
+    REQUIRE(writer);
+    REQUIRE(set);
+    return writer->open ? add_set(writer, set, ggsd_graph_set_contents(set)) : FAIL_CLOSED();
 }
 
 static void give_notices(const ggsd_graph_writer *writer, uint64_t largest) {
@@ -255,8 +254,9 @@ ggsd_status ggsd_graph_writer_finish(ggsd_graph_writer *writer) {
 static ggsd_status write_set(const ggsd_graph_set *set, const char *path, sink target,
                              const ggsd_file_options *options) {
     ggsd_graph_writer *writer = NULL;
-    TRY(writer_new(path, target, options, ggsd_graph_set_contents(set), &writer));
-    ggsd_status status = ggsd_graph_writer_add(writer, set);
+    const uint32_t contents = ggsd_graph_set_contents(set);
+    TRY(writer_new(path, target, options, contents, &writer));
+    ggsd_status status = add_set(writer, set, contents);
     if (status == GGSD_OK)
         status = ggsd_graph_writer_finish(writer);
     ggsd_graph_writer_free(writer);
