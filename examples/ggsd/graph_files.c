@@ -3,8 +3,6 @@
 #include "output.h"
 #include "saving.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -52,44 +50,19 @@ static ggsd_status apply_drop(void) {
     return GGSD_OK;
 }
 
-static ggsd_status read_standard_input(ggsd_graph_set **set) {
-    if (feof(stdin))
-        return COMPLAIN(GGSD_ERROR_ARGUMENT, "only one input can be standard input");
-    enum { MOST_PIPE_BYTES = 1 << 29 };
-    char *bytes = NULL;
-    size_t size = 0;
-    for (size_t capacity = BUFSIZ; !feof(stdin) && !ferror(stdin) && size <= MOST_PIPE_BYTES;
-         capacity = capacity < MOST_PIPE_BYTES ? 2 * capacity : capacity + 1) {
-        char *grown = realloc(bytes, capacity);
-        if (!grown) {
-            free(bytes);
-            return COMPLAIN_OF_MEMORY();
-        }
-        bytes = grown;
-        size += fread(bytes + size, 1, capacity - size, stdin);
-    }
-    ggsd_status status = GGSD_ERROR_IO;
-    if (ferror(stdin))
-        say("cannot read standard input: %m");
-    else if (size > MOST_PIPE_BYTES)
-        status = COMPLAIN(
-            GGSD_ERROR_LIMIT,
-            "standard input is larger than the limit of %d bytes for a pipe: save it to a file",
-            MOST_PIPE_BYTES);
-    else if ((status = ggsd_graph_set_parse(bytes, size, &given_files.reading, set)) != GGSD_OK)
-        say("standard input: %s", ggsd_last_error());
-    free(bytes);
-    return status;
-}
-
 ggsd_status read_graphs(const char *path, ggsd_graph_set **set) {
     *set = NULL;
     const ggsd_status status = apply_drop();
     if (status != GGSD_OK || !path)
         return status;
-    return is_standard_stream(path)
-               ? read_standard_input(set)
-               : reported(ggsd_graph_set_read(path, &given_files.reading, set));
+    if (is_standard_stream(path)) {
+        static bool used;
+        if (used)
+            return COMPLAIN(GGSD_ERROR_ARGUMENT, "only one input can be standard input");
+        used = true;
+        path = "/dev/stdin";
+    }
+    return reported(ggsd_graph_set_read(path, &given_files.reading, set));
 }
 
 ggsd_status open_graph_writer(const char *path, uint32_t contents, ggsd_graph_writer **writer) {

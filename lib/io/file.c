@@ -5,14 +5,22 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PIPE_BLOCK = 1 << 16 };
+/* A pipe's length shows only as it fills memory, so it has a lower limit than a file. */
+enum { PIPE_BLOCK = 1 << 16, MOST_PIPE_BYTES = 1 << 29 };
 
 #define FAIL_READ(path) FAIL(GGSD_ERROR_IO, "cannot read %s: %m", (path))
 
 /* ---- Reading --------------------------------------------------------------------------------- */
+
+static bool is_standard_input(const char *path) { return strcmp(path, "/dev/stdin") == 0; }
+
+const char *file_title(const char *path) {
+    return is_standard_input(path) ? "standard input" : path;
+}
 
 /* Stops short of `capacity` only at the end of the file. */
 static bool fill(int descriptor, char *bytes, size_t capacity, size_t *size) {
@@ -34,7 +42,7 @@ static ggsd_status read_to_end(int descriptor, const char *path, size_t limit, c
     if (fstat(descriptor, &facts) != 0)
         return FAIL_READ(path);
     const bool regular = S_ISREG(facts.st_mode);
-    limit = regular ? limit : MIN(limit, FILE_MOST_PIPE_BYTES);
+    limit = regular ? limit : MIN(limit, MOST_PIPE_BYTES);
     size_t expected = regular ? (size_t)facts.st_size : MIN(limit, PIPE_BLOCK);
     for (; expected <= limit && *size <= limit; expected = MIN(2 * *size, limit)) {
         TRY(RESERVE(*bytes, (size_t){0}, expected + 1)); /* with no room to spare */
@@ -52,10 +60,12 @@ static ggsd_status read_to_end(int descriptor, const char *path, size_t limit, c
 ggsd_status file_read(const char *path, size_t limit, char **bytes, size_t *size) {
     *bytes = NULL;
     *size = 0;
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    /* Opening it anew would fail for a socket or another user's pipe, and rewind a file. */
+    const int descriptor = is_standard_input(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                                   : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (descriptor < 0)
-        return FAIL_READ(path);
-    const ggsd_status status = read_to_end(descriptor, path, limit, bytes, size);
+        return FAIL_READ(file_title(path));
+    const ggsd_status status = read_to_end(descriptor, file_title(path), limit, bytes, size);
     close(descriptor);
     if (status != GGSD_OK) {
         free(*bytes);

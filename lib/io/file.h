@@ -4,11 +4,10 @@
 
 #include "core/status.h"
 
-#include <limits.h>
 #include <stdbool.h>
 
-/* A pipe's length shows only as it fills memory, so it has a lower limit than a file. */
-enum { FILE_MOST_PIPE_BYTES = 1 << 29 };
+/* What messages call a path: itself, or "standard input" for /dev/stdin. */
+const char *file_title(const char *path);
 
 /* Reads a file or a pipe to its end. More than `limit` bytes is GGSD_ERROR_LIMIT. A NUL follows
  * the `size` bytes, and the caller frees them. */

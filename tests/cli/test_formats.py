@@ -7,6 +7,7 @@ import io
 import json
 import os
 import resource
+import socket
 import subprocess
 import zipfile
 from pathlib import Path
@@ -335,6 +336,17 @@ def test_standard_streams():
     )
 
 
+def test_standard_input_may_be_a_socket_or_the_rest_of_a_file():
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        ours.sendall(b"A_\n")
+        ours.shutdown(socket.SHUT_WR)
+        assert ggsd("convert", "-", "-", stdin=theirs).stdout == "A_\n"
+    with open(write("in.g6", "title\nA_\n"), "rb", buffering=0) as file:
+        file.readline()
+        assert ggsd("convert", "-", "-", stdin=file).stdout == "A_\n"
+
+
 def test_nothing_is_lost_unless_it_is_dropped():
     write("in.zip", zipped(TU))
     refused("convert", "in.zip", "data.g6", status=2, saying="write GraphML (.graphml), or drop")
@@ -524,12 +536,8 @@ def test_a_file_past_a_limit_is_refused_in_little_memory(case):
 
 @pytest.mark.parametrize(
     ("command", "path"),
-    [
-        (["info"], "/dev/stdin"),
-        (["info"], "-"),
-        (["sample", "-n", "1", "-o", "new.g6"], "/dev/stdin"),
-    ],
-    ids=["graphs", "standard input", "model"],
+    [(["info"], "-"), (["sample", "-n", "1", "-o", "new.g6"], "/dev/stdin")],
+    ids=["graphs", "model"],
 )
 def test_an_endless_pipe_is_refused_in_little_memory(command, path):
     if SANITIZED:

@@ -121,8 +121,8 @@ static ggsd_status read_path(const char *path, graph_reader *reader) {
     format_choice choice;
     TRY(format_choose(folder ? NULL : path, reader->options->format, &choice));
     if (folder) {
-        TRY(format_blame(read_bundle(path, span_of(""), reader), path));
-        return format_blame(document_finish(reader), path);
+        TRY(format_blame(read_bundle(path, span_of(""), reader), reader->name));
+        return format_blame(document_finish(reader), reader->name);
     }
     char *bytes = NULL;
     size_t size = 0;
@@ -131,7 +131,7 @@ static ggsd_status read_path(const char *path, graph_reader *reader) {
         reader_notice(reader, "if this is part of a TU data set, give its folder instead");
     const ggsd_status status = read_bytes((span){bytes, bytes + size}, choice.format, reader);
     free(bytes);
-    return format_blame(status, path);
+    return format_blame(status, reader->name);
 }
 
 static ggsd_status read_memory(span bytes, graph_reader *reader) {
@@ -155,7 +155,7 @@ static ggsd_status read_set(const char *path, span bytes, const ggsd_file_option
                             ggsd_graph_set **set) {
     ggsd_file_options options;
     TRY(format_options_read(given, &options));
-    graph_reader reader = {.options = &options, .name = path};
+    graph_reader reader = {.options = &options, .name = path ? file_title(path) : NULL};
     TRY(ggsd_graph_set_new(&reader.set));
     ggsd_status status = path ? read_path(path, &reader) : read_memory(bytes, &reader);
     if (status == GGSD_OK)
