@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import os
+import random
 import resource
 import socket
 import subprocess
@@ -427,6 +428,18 @@ def packed(start, repeated, count, end=""):
     return parts[0] + parts[1] * (count // block) + parts[2]
 
 
+def comments_in_members(megabytes):
+    """Lines of a Matrix Market file, which pack to less than the greatest ratio that is allowed."""
+    line = f"%{random.Random(0).randbytes(11000).hex()}".ljust(2**20 - 1) + "\n"
+    return gzip.compress(line.encode()) * megabytes
+
+
+def test_all_members_of_a_gzip_file_are_read_however_large_or_padded():
+    start, end = gzip.compress(f"{MATRIX}2 2 1\n".encode()), gzip.compress(b"1 2 1\n")
+    (graph,), _ = load(write("in.mtx.gz", start + comments_in_members(130) + bytes(9) + end))
+    assert graph.number_of_edges() == 1
+
+
 def zip_that_claims(size):
     honest = zipped({"a.csv": "a" * 77})
     return honest.replace((77).to_bytes(4, "little"), size.to_bytes(4, "little"))
@@ -500,6 +513,7 @@ PAST_LIMITS = {
     "zip ratio": ("zip", lambda: zip_that_claims(2**29), "100 times its size"),
     "zip overlap": ("zip", zip_of_one_file_under_many_names, "its files overlap"),
     "gzip ratio": ("txt.gz", lambda: packed("", "\n", 2**32), "100 times its size"),
+    "gzip members": ("mtx.gz", lambda: comments_in_members(1025), "more than the limit"),
     "gzip in zip": ("zip", lambda: zipped({"a.g6.gz": packed("", "\n", 2**32)}), "100 times"),
     "cells": ("csv", lambda: "a," * 70000, "at most 65536 cells"),
     "row": ("csv", lambda: "a" * 2**24 + ",b", "a row may have at most"),

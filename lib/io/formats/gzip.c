@@ -9,9 +9,20 @@
 
 enum { GZIP_WINDOW = MAX_WBITS + 16, MEMORY_LEVEL = 8, STEP_BYTES = 1 << 15, BEST_RATIO = 1032 };
 
-static ggsd_status inflate_members(z_stream *stream, span packed, graph_reader *reader,
-                                   text_buffer *out) {
-    for (span rest = packed;;) {
+/* Tapes pad a member with zeros. Says whether anything else follows. */
+static bool skip_padding(z_stream *stream) {
+    for (; stream->avail_in && !*stream->next_in; stream->avail_in--)
+        stream->next_in++;
+    return stream->avail_in;
+}
+
+/* Keeps the bytes while they fit in `room`, and counts them all. */
+static ggsd_status inflate_members(z_stream *stream, span packed, graph_reader *reader, size_t room,
+                                   text_buffer *out, size_t *size) {
+    stream->next_in = (const Bytef *)packed.at;
+    stream->avail_in = (uInt)span_length(packed);
+    *size = 0;
+    for (bool more = true; more;) {
         Bytef step[STEP_BYTES];
         stream->next_out = step;
         stream->avail_out = sizeof step;
@@ -22,30 +33,45 @@ static ggsd_status inflate_members(z_stream *stream, span packed, graph_reader *
             return FAIL(GGSD_ERROR_FORMAT, "the gzip data is %s",
                         result == Z_BUF_ERROR ? "cut short" : "damaged");
         const span made = {(const char *)step, (const char *)stream->next_out};
-        rest.at = (const char *)stream->next_in;
-        TRY(reader_unpack(reader, span_length(made), (size_t)(rest.at - packed.at),
-                          out->size + span_length(made)));
-        text_add_span(out, made);
+        *size += span_length(made);
+        TRY(reader_unpack(reader, span_length(made), span_length(packed) - stream->avail_in,
+                          *size));
+        if (*size <= room)
+            text_add_span(out, made);
         TRY(out->status);
-        if (result == Z_STREAM_END && (!span_length(rest) || !*rest.at)) /* tapes pad with zeros */
-            return GGSD_OK;
-        if (result == Z_STREAM_END)
+        if (result == Z_STREAM_END) {
             inflateReset(stream);
+            more = skip_padding(stream);
+        }
     }
+    return GGSD_OK;
 }
 
 ggsd_status gzip_unpack(span packed, graph_reader *reader, text_buffer *out) {
     uint32_t stated = 0; /* the last member's size, unless the file was cut */
     if (span_length(packed) > sizeof stated)
         memcpy(&stated, packed.end - sizeof stated, sizeof stated);
-    if (le32toh(stated) > GGSD_MAX_FILE_BYTES && le32toh(stated) / BEST_RATIO < span_length(packed))
+    stated = le32toh(stated);
+    if (stated > GGSD_MAX_FILE_BYTES && stated / BEST_RATIO < span_length(packed))
         return FAIL(GGSD_ERROR_LIMIT,
                     "the gzip data unpacks to more than the limit of %u bytes, or is cut short",
                     GGSD_MAX_FILE_BYTES);
-    z_stream stream = {.next_in = (const Bytef *)packed.at, .avail_in = (uInt)span_length(packed)};
+    z_stream stream = {0};
     if (inflateInit2(&stream, GZIP_WINDOW) != Z_OK)
         return FAIL_MEMORY();
-    const ggsd_status status = inflate_members(&stream, packed, reader, out);
+    /* Nothing states the size of several members, so large ones are measured before they are kept.
+     */
+    const uint64_t unpacked_before = reader->unpacked;
+    size_t size = 0;
+    ggsd_status status =
+        inflate_members(&stream, packed, reader, MAX(stated, READER_FREE_BYTES), out, &size);
+    if (status == GGSD_OK && size > out->size) {
+        reader->unpacked = unpacked_before;
+        out->size = 0;
+        status = text_reserve(out, size)
+                     ? inflate_members(&stream, packed, reader, size, out, &size)
+                     : out->status;
+    }
     inflateEnd(&stream);
     return status;
 }

@@ -5,7 +5,7 @@
 
 static inline bool gzip_starts(span bytes) { return span_starts(bytes, "\x1F\x8B"); }
 
-/* Unpacks every member, and checks its CRC. */
+/* Unpacks every member into `out`, which is empty, and checks its CRC. */
 ggsd_status gzip_unpack(span packed, graph_reader *reader, text_buffer *out);
 
 typedef struct gzip_packer gzip_packer;
