@@ -323,6 +323,13 @@ def test_a_folder_of_graph_files():
     assert [edges_of(graph) for graph in found] == [edges_of(graph) for graph in AWKWARD]
 
 
+def test_graph_files_that_are_named_like_paperwork_are_not_lost():
+    for name in ["citation.edges", "license.csv", "citation.txt", "LICENSE", "README.md"]:
+        write(f"in/{name}", "0 1\n")
+    graphs, notices = load("in")
+    assert (len(graphs), notices) == (2, "ggsd: in: left out file 'citation.txt'\n")
+
+
 # ---- Writing ----
 
 

@@ -36,10 +36,14 @@ static ggsd_status parse_file(span bytes, const file_format *format, graph_reade
 
 /* ---- Folders and archives -------------------------------------------------------------------- */
 
-static bool is_paperwork(const char *name) {
+/* A file such as LICENSE or readme.txt. But license.csv holds graphs. */
+static bool is_paperwork(const char *name, const char *stems) {
     const char *slash = strrchr(name, '/');
     span base = span_of(slash ? slash + 1 : name);
-    return span_is_one_of(span_take_until(&base, '.'), "readme,license,licence,citation,changelog");
+    format_choice choice;
+    return span_is_one_of(span_take_until(&base, '.'), stems) &&
+           (span_is_one_of(base, "txt") || format_choose(name, NULL, &choice) != GGSD_OK ||
+            !choice.format);
 }
 
 /* NULL if it is no graph file. */
@@ -81,14 +85,17 @@ static ggsd_status read_members(const bundle *files) {
     for (size_t i = 0; i < files->count; i++) {
         const char *name = files->files[i];
         span stem = span_of(name);
-        if (is_paperwork(name) || (data_sets && span_drop_suffix(&stem, ".txt")))
+        if (is_paperwork(name, "readme,license,licence,changelog") ||
+            (data_sets && span_drop_suffix(&stem, ".txt")))
             continue;
         if (span_drop_suffix(&stem, "_" TU_GRAPHS ".txt") ||
             span_drop_suffix(&stem, "_" TU_CLASSES ".txt"))
             return FAIL(GGSD_ERROR_FORMAT,
                         "a TU data set needs both %.*s_" TU_EDGES ".txt and %.*s_" TU_GRAPHS ".txt",
                         SPAN_SHOWN(stem), SPAN_SHOWN(stem));
-        const file_format *format = data_sets ? NULL : member_format(name, files->reader);
+        /* citation.txt may be a network after all, so it gets a notice. */
+        const bool unread = data_sets || is_paperwork(name, "citation");
+        const file_format *format = unread ? NULL : member_format(name, files->reader);
         TRY(format ? read_member(files, name, format)
                    : reader_leave_out(files->reader, "file", span_of(name)));
         others += format != NULL;
