@@ -9,7 +9,7 @@ lib_sources += files(
 
 lib_sources += files(
   'dot.c', 'edges_columns.c', 'edges_parse.c', 'edges_print.c', 'gml_parse.c', 'gml_print.c',
-  'graph6_parse.c', 'graph6_print.c', 'graphml_parse.c', 'graphml_print.c', 'hdf5_graphs.c',
-  'matrix_market.c', 'molecules_parse.c', 'molecules_print.c', 'smiles_parse.c', 'smiles_print.c',
-  'tu_read.c', 'tu_write.c',
+  'graph6_parse.c', 'graph6_print.c', 'graphml_parse.c', 'graphml_print.c', 'hdf5_parse.c',
+  'hdf5_print.c', 'matrix_market.c', 'molecules_parse.c', 'molecules_print.c', 'smiles_parse.c',
+  'smiles_print.c', 'tu_read.c', 'tu_write.c',
 )
