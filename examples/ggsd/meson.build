@@ -7,8 +7,8 @@ endforeach
 command_dependencies = [ggsd_dep, dependency('jansson'), cc.find_library('m')]
 command_parts = static_library(
   'command',
-  'arguments.c', 'blas_threads.c', 'conditions.c', 'output.c', 'progress.c', 'values.c',
-  'graph_files.c', 'help.c', 'overwrite.c', 'report.c', 'saving.c',
+  'arguments.c', 'blas_threads.c', 'conditions.c', 'graph_files.c', 'help.c', 'output.c',
+  'overwrite.c', 'progress.c', 'saving.c', 'values.c',
   'convert.c', 'dataset.c', 'draw.c', 'encode.c', 'info.c', 'sample.c', 'score.c', 'train.c',
   dependencies: command_dependencies,
 )

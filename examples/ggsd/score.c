@@ -1,7 +1,7 @@
 #include "command.h"
 #include "graph_files.h"
 #include "output.h"
-#include "report.h"
+#include "saving.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -104,6 +104,17 @@ static ggsd_status check_report(void) {
     return status == GGSD_OK ? check_not_input(given.report, given.train, given.spectra) : status;
 }
 
+static ggsd_status write_report(const ggsd_graph_set *generated, const ggsd_graph_set *reference,
+                                const ggsd_score_options *options, const ggsd_scores *scores) {
+    ggsd_picture *page = NULL;
+    ggsd_status status = ggsd_picture_report(generated, reference, options, scores, &page);
+    saving_begin(given.report);
+    if (status == GGSD_OK)
+        status = ggsd_picture_write(page, given.report);
+    ggsd_picture_free(page);
+    return saving_end(status);
+}
+
 static ggsd_status run_score(void) {
     ggsd_graph_set *generated = NULL, *reference = NULL, *train = NULL;
     ggsd_status status = check_report();
@@ -131,8 +142,8 @@ static ggsd_status run_score(void) {
         status = reported(ggsd_scores_new(generated, reference, &options, &scores));
     if (status == GGSD_OK)
         status = print_scores(scores);
-    if (status == GGSD_OK)
-        status = write_report(given.report, generated, reference, &options, scores);
+    if (status == GGSD_OK && given.report)
+        status = write_report(generated, reference, &options, scores);
     ggsd_scores_free(scores);
     ggsd_spectra_free(spectra);
     ggsd_graph_set_free(train);

@@ -26,7 +26,8 @@ bool output_write(int descriptor, const char *bytes, size_t size);
 /* A private file with no name, which is gone once it is closed or the process dies; or -1. */
 int output_open_unnamed(int directory);
 
-/* A file that has no name until it is whole, so that not even a kill leaves anything behind. */
+/* A file that has no name until it is whole. A kill leaves nothing behind, unless it comes during
+ * file_end, when the file has a hidden temporary name. */
 typedef struct {
     output_place place;
     int descriptor;
@@ -41,7 +42,8 @@ ggsd_status file_begin(const char *path, new_file *file);
  * The path has either its old bytes or all the new ones, even if the machine crashes. */
 ggsd_status file_end(new_file *file, ggsd_status status);
 
-/* Only an empty folder is replaced. */
+/* Only an empty folder is replaced. The new one has a hidden temporary name from its first file on.
+ */
 typedef struct {
     output_place place;
     char temporary[TEMPORARY_NAME_BYTES];
