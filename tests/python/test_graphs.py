@@ -92,6 +92,11 @@ def test_networkx_keeps_attributes():
         assert ggsd.Graphs(made)[0] == RICH
 
 
+def test_networkx_names_keep_their_white_space():
+    names = ["a b", "a\tb", "a\nb", "a\rb"]
+    assert ggsd.Graphs(nx.path_graph(names), node_features=None)[0].node_names == names
+
+
 def test_networkx_attributes_can_be_chosen():
     graph = nx.Graph([(1, "1"), ((0, 0), 1)], kind=np.int64(3))
     for i, node in enumerate(graph):

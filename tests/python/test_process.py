@@ -25,9 +25,16 @@ def test_ctrl_c_in_training_keeps_the_model(examples):
     assert caught.value.model.info["graphs"] == len(examples)
 
 
-# Each would take hours. The timer's thread can send its signal only if the GIL is free.
-@pytest.mark.parametrize("call", ["sampler.draw(10**6)", "sampler.draw_with_spectra(10**4)"])
-def test_ctrl_c_ends_a_script_that_samples(call):
+# Each would take minutes or hours. The timer's thread can send its signal only if the GIL is free.
+@pytest.mark.parametrize(
+    "call",
+    [
+        "sampler.draw(10**6)",
+        "sampler.draw_with_spectra(10**4)",
+        "ggsd.Graph([(i, i + 1) for i in range(8000)]).spectrum('full')",
+    ],
+)
+def test_ctrl_c_ends_a_script_in_a_long_call(call):
     script = f"""
 import ggsd, os, signal, threading
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -1,8 +1,8 @@
 """networkx graphs. They go in as GraphML, so that the library chooses among their attributes, and
 tells what it left out, just as it does for a file."""
 
+import html
 from collections.abc import Iterator, Mapping, Sequence
-from html import escape
 from numbers import Integral, Real
 from typing import Any
 
@@ -13,6 +13,11 @@ from .graph import Graph
 
 # Where attributes disagree, the later type holds them all.
 TYPES = ("boolean", "long", "double", "string")
+
+
+def _escaped(text: str) -> str:
+    """XML would turn a bare tab or line end into a blank."""
+    return html.escape(text).replace("\t", "&#9;").replace("\n", "&#10;").replace("\r", "&#13;")
 
 
 def _scalars(attributes: Mapping[Any, Any]) -> Iterator[tuple[str, Any]]:
@@ -34,7 +39,7 @@ def _typed(value: Any) -> tuple[int, str]:
         return TYPES.index("long"), str(int(value))
     if isinstance(value, Real):
         return TYPES.index("double"), repr(float(value))
-    return TYPES.index("string"), escape(str(value))
+    return TYPES.index("string"), _escaped(str(value))
 
 
 class _Keys:
@@ -52,14 +57,14 @@ class _Keys:
 
     def declarations(self) -> str:
         return "".join(
-            f'<key id="d{number}" for="{owner}" attr.name="{escape(name)}" '
+            f'<key id="d{number}" for="{owner}" attr.name="{_escaped(name)}" '
             f'attr.type="{TYPES[kind]}"/>'
             for (owner, name), (number, kind) in self.known.items()
         )
 
 
 def _element(graph: Any, keys: _Keys) -> str:
-    ids = {node: escape(str(node)) for node in graph}
+    ids = {node: _escaped(str(node)) for node in graph}
     if len(set(ids.values())) < len(ids):  # as with 1 and "1"
         ids = {node: str(number) for number, node in enumerate(graph)}
     return "".join(
@@ -82,7 +87,7 @@ def _element(graph: Any, keys: _Keys) -> str:
 def to_graphml(graphs: Sequence[Any]) -> str:
     """Line N of it is graph N, so that messages about lines make sense."""
     keys = _Keys()
-    body = "\n".join(_element(graph, keys).replace("\n", "&#10;") for graph in graphs)
+    body = "\n".join(_element(graph, keys) for graph in graphs)
     start = '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
     return f"{start}{keys.declarations()}{body}</graphml>"
 

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _abi, _rdkit
 from ._abi import c
+from ._job import Job
 from ._values import (
     Floats,
     Integers,
@@ -29,6 +30,9 @@ from ._values import (
 from .errors import ArgumentError
 
 SpectrumEnd = Literal["smallest", "largest"]
+
+# Up to here a call is too short to be worth a thread that Ctrl-C can leave.
+FEW_NODES = 256
 
 
 def _checked_ends(edges: ArrayLike) -> NDArray[np.uint32]:
@@ -169,6 +173,13 @@ class Graph:
             name: float(x[0]) for name, x in _from_numbers(self._attributes.properties, 1).items()
         }
 
+    def _compute(self, function: Any, *arguments: Any) -> None:
+        work = partial(function, self._handle, *arguments)
+        if self.node_count <= FEW_NODES:
+            work()
+        else:
+            Job().run(work)
+
     def spectrum(
         self, k: int | Literal["full"] = 6, end: SpectrumEnd = "smallest"
     ) -> tuple[Floats, Floats]:
@@ -176,13 +187,13 @@ class Graph:
         count = max(self.node_count - 1, 1) if k == "full" else eigenpair_count(k)
         values, vectors = np.zeros(count), np.zeros((self.node_count, count))
         which = choice("end", end, _abi.SPECTRUM_ENDS)
-        c.graph_spectrum(self._handle, which, count, pointer_to(values), pointer_to(vectors))
+        self._compute(c.graph_spectrum, which, count, pointer_to(values), pointer_to(vectors))
         return values, vectors
 
     def layout(self) -> Floats:
         """Where `draw` puts the nodes: a row of x and y, from 0 to 1, for each."""
         positions = np.zeros((self.node_count, 2))
-        c.graph_layout(self._handle, pointer_to(positions))
+        self._compute(c.graph_layout, pointer_to(positions))
         return positions
 
     def to_edge_index(self) -> Integers:

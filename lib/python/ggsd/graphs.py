@@ -75,6 +75,7 @@ def content_names(bits: int) -> set[str]:
 def _file_options(job: Job, format: str | None, **given: Any) -> Any:
     for name in given.keys() - ReadOptions.__annotations__:
         raise TypeError(f"unexpected keyword argument {name!r}")
+    given = {name: value for name, value in given.items() if value is not None}
     for name in given.keys() & {"node_features", "properties"}:
         given[name] = ",".join(_listed(given[name]))
     given["drop"] = _content_bits("drop", given.get("drop", ()))
