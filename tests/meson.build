@@ -2,6 +2,7 @@ cmocka = dependency('cmocka')
 
 # The system's Python comes first, as it is the one that sees the system's h5py and networkx.
 python = find_program('/usr/bin/python3', 'python3')
+pytest = ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider']
 
 # The sanitizers get an exit code that no test expects.
 add_test_setup(
@@ -15,10 +16,9 @@ add_test_setup(
   },
 )
 
-foreach area : ['graph', 'metrics', 'picture', 'store', 'ops', 'cuda', 'model', 'cli', 'fuzz', 'python']
+foreach area : [
+  'graph', 'metrics', 'picture', 'store', 'ops', 'cuda', 'model', 'cli', 'fuzz', 'python', 'safety',
+  'jobs', 'streaming', 'bench',
+]
   subdir(area)
 endforeach
-subdir('safety')
-subdir('jobs')
-subdir('streaming')
-subdir('bench')

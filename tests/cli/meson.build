@@ -13,7 +13,7 @@ endif
 foreach name : cli_tests
   test(
     'cli-' + name, python,
-    args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', files('test_@0@.py'.format(name))],
+    args: [pytest, files('test_@0@.py'.format(name))],
     env: cli_environment,
     depends: [ggsd_command, man_page],
     timeout: 90,

@@ -129,15 +129,16 @@ def test_a_signal_leaves_a_model_and_a_checkpoint(stop):
     refused(*TRAIN, "--steps", 1, status=1, saying="unfinished run")
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-def test_a_resumed_run_ends_as_an_unbroken_one(stop):
-    with training("--steps", "40", "--seed", "3") as process:
-        process.send_signal(stop)
-        assert process.wait() != 0
-    ggsd(*TRAIN, "--resume")
-    assert not CHECKPOINT.exists()
-    ggsd("train", "data.g6", "-o", "unbroken.h5", "--steps", 40, "--seed", 3)
-    assert sample("model.h5") == sample("unbroken.h5")
+def test_a_resumed_run_ends_as_an_unbroken_one():
+    run_length = ["--steps", "24", "--seed", "3"]
+    ggsd("train", "data.g6", "-o", "unbroken.h5", *run_length)
+    for stop in signal.SIGINT, signal.SIGKILL:
+        with training(*run_length) as process:
+            process.send_signal(stop)
+            assert process.wait() != 0
+        ggsd(*TRAIN, "--resume")
+        assert not CHECKPOINT.exists()
+        assert sample("model.h5") == sample("unbroken.h5")
 
 
 def test_the_model_is_saved_when_nobody_reads_the_messages():

@@ -2,7 +2,7 @@
 if get_option('b_sanitize') == 'none'
   test(
     'python', python,
-    args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', meson.current_source_dir()],
+    args: [pytest, meson.current_source_dir()],
     env: {
       'GGSD': ggsd_command.full_path(),
       'GGSD_LIBRARY': libggsd.full_path(),

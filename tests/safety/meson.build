@@ -47,7 +47,7 @@ in_german = {
 }
 test('locale', locale_test, kwargs: in_german)
 
-test(
-  'abi', python,
-  args: ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', files('test_abi_record.py')],
-)
+# It reads only the header, so no sanitizer has anything to watch.
+if get_option('b_sanitize') == 'none'
+  test('abi', python, args: [pytest, files('test_abi_record.py')])
+endif

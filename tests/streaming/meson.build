@@ -12,7 +12,7 @@ test(
 foreach name : ['sampling', 'outputs']
   test(
     'streaming-' + name, python,
-    args: ['-m', 'pytest', '-q', '-rs', '-p', 'no:cacheprovider', files('test_@0@.py'.format(name))],
+    args: [pytest, files('test_@0@.py'.format(name))],
     env: cli_environment + {'PYTHONPATH': meson.project_source_root() / 'tests/cli'},
     depends: ggsd_command,
     timeout: 90,
