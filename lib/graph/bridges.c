@@ -1,27 +1,23 @@
 #include "graph/bridges.h"
 
 #include "core/memory.h"
+#include "graph/components.h"
 
-/* Component c is members[starts[c]] up to members[starts[c + 1]]. */
-static ggsd_status bridge(const ggsd_graph *graph, random_stream *random, bool *seen,
-                          uint32_t *members, size_t *starts, edge_list *edges,
-                          ggsd_graph **bridged) {
-    size_t count = 0, largest = 0;
-    for (uint32_t node = 0; node < graph->nodes; node++)
-        if (!seen[node]) {
-            const size_t size = graph_reach(graph, node, seen, members + starts[count]);
-            starts[count + 1] = starts[count] + size;
-            largest = size > starts[largest + 1] - starts[largest] ? count : largest;
-            count++;
-        }
-    if (count < 2)
-        return GGSD_OK;
-    for (size_t c = 0; c < count; c++) {
-        const size_t from = starts[c] + random_below(random, starts[c + 1] - starts[c]);
-        const size_t to =
-            starts[largest] + random_below(random, starts[largest + 1] - starts[largest]);
+static uint32_t random_member(const component_list *parts, size_t part, random_stream *random) {
+    return parts->nodes[parts->start[part] + random_below(random, component_size(parts, part))];
+}
+
+static ggsd_status bridge(const ggsd_graph *graph, const component_list *parts,
+                          random_stream *random, edge_list *edges, ggsd_graph **bridged) {
+    size_t largest = 0;
+    for (size_t c = 1; c < parts->count; c++)
+        if (component_size(parts, c) > component_size(parts, largest))
+            largest = c;
+    for (size_t c = 0; c < parts->count; c++) {
+        const uint32_t from = random_member(parts, c, random);
+        const uint32_t to = random_member(parts, largest, random);
         if (c != largest)
-            TRY(edge_list_add(edges, members[from], members[to]));
+            TRY(edge_list_add(edges, from, to));
     }
     for (uint32_t node = 0; node < graph->nodes; node++)
         for (uint32_t at = graph->start[node]; at < graph->start[node + 1]; at++)
@@ -33,16 +29,12 @@ static ggsd_status bridge(const ggsd_graph *graph, random_stream *random, bool *
 ggsd_status graph_bridge_components(const ggsd_graph *graph, random_stream *random,
                                     ggsd_graph **bridged) {
     *bridged = NULL;
-    bool *seen = NEW(bool, graph->nodes);
-    uint32_t *members = NEW(uint32_t, graph->nodes);
-    size_t *starts = NEW(size_t, graph->nodes + 1);
+    component_list parts;
     edge_list edges = {0};
-    const ggsd_status status = seen && members && starts
-                                   ? bridge(graph, random, seen, members, starts, &edges, bridged)
-                                   : FAIL_MEMORY();
-    free(seen);
-    free(members);
-    free(starts);
+    ggsd_status status = components_find(graph, &parts);
+    if (parts.count > 1)
+        status = bridge(graph, &parts, random, &edges, bridged);
+    components_clear(&parts);
     free(edges.ends);
     return status;
 }

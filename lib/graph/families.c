@@ -1,5 +1,6 @@
 /* The benchmark families behind ggsd_graph_set_generate. */
 #include "graph/families.h"
+
 #include "core/memory.h"
 #include "core/random.h"
 #include "graph/delaunay.h"

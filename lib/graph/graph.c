@@ -144,30 +144,6 @@ int graph_compare(const ggsd_graph *first, const ggsd_graph *second) {
                : memcmp(first->neighbours, second->neighbours, 2 * first->edges * sizeof(uint32_t));
 }
 
-size_t graph_reach(const ggsd_graph *graph, uint32_t from, bool *seen, uint32_t *found) {
-    size_t count = 1;
-    found[0] = from;
-    seen[from] = true;
-    for (size_t i = 0; i < count; i++)
-        for (uint32_t at = graph->start[found[i]]; at < graph->start[found[i] + 1]; at++)
-            if (!seen[graph->neighbours[at]]) {
-                seen[graph->neighbours[at]] = true;
-                found[count++] = graph->neighbours[at];
-            }
-    return count;
-}
-
-ggsd_status graph_test_connected(const ggsd_graph *graph, bool *connected) {
-    bool *seen = NEW(bool, graph->nodes);
-    uint32_t *found = NEW(uint32_t, graph->nodes);
-    const ggsd_status status = seen && found ? GGSD_OK : FAIL_MEMORY();
-    *connected =
-        status == GGSD_OK && graph->nodes && graph_reach(graph, 0, seen, found) == graph->nodes;
-    free(seen);
-    free(found);
-    return status;
-}
-
 void ggsd_graph_free(ggsd_graph *graph) {
     if (graph && !graph_is_plain(graph))
         free((void *)graph->attributes);

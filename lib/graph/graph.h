@@ -67,9 +67,6 @@ ggsd_status graph_select(const ggsd_graph *graph, const uint32_t *nodes, size_t 
  * attributes. */
 int graph_compare(const ggsd_graph *first, const ggsd_graph *second);
 
-/* Lists and marks the nodes of `from`'s component, which is not yet `seen`. Gives their number. */
-size_t graph_reach(const ggsd_graph *graph, uint32_t from, bool *seen, uint32_t *found);
-
 /* A graph with no nodes is not connected. */
 ggsd_status graph_test_connected(const ggsd_graph *graph, bool *connected);
 

@@ -5,6 +5,7 @@
 #include "metrics/canonical.h"
 
 #include "core/memory.h"
+#include "graph/components.h"
 #include "metrics/labelling.h"
 
 #include <string.h>
@@ -19,10 +20,11 @@ typedef struct {
 /* Each array has a place for every node. */
 typedef struct {
     ggsd_graph *sparser; /* the pieces are its components */
+    component_list parts;
     piece *pieces;
     size_t count, largest;
-    uint32_t *nodes, *colours, *scratch;
-    bool *seen;
+    uint32_t *colours, *scratch;
+    bool *adjacent;
 } piece_list;
 
 static ggsd_status order_nodes(const ggsd_graph *graph, const uint32_t *colours, uint32_t *order);
@@ -59,7 +61,7 @@ static ggsd_status make_sparser(const partition *cells, piece_list *list) {
     edge_list edges = {0};
     ggsd_status status = GGSD_OK;
     for (uint32_t node = 0; node < cells->graph->nodes && status == GGSD_OK; node++)
-        status = add_sparser_edges(cells, node, list->scratch, list->seen, &edges);
+        status = add_sparser_edges(cells, node, list->scratch, list->adjacent, &edges);
     if (status == GGSD_OK)
         status = ggsd_graph_new(cells->graph->nodes, edges.ends, edges.count, &list->sparser);
     free(edges.ends);
@@ -70,22 +72,20 @@ static ggsd_status make_sparser(const partition *cells, piece_list *list) {
 static ggsd_status find_pieces(const partition *cells, piece_list *list) {
     const size_t nodes = cells->graph->nodes;
     *list = (piece_list){.pieces = NEW(piece, nodes),
-                         .nodes = NEW(uint32_t, nodes),
                          .colours = NEW(uint32_t, nodes),
                          .scratch = NEW(uint32_t, nodes),
-                         .seen = NEW(bool, nodes)};
-    if (!list->pieces || !list->nodes || !list->colours || !list->scratch || !list->seen)
+                         .adjacent = NEW(bool, nodes)};
+    if (!list->pieces || !list->colours || !list->scratch || !list->adjacent)
         return FAIL_MEMORY();
     TRY(make_sparser(cells, list));
-    size_t used = 0;
-    for (uint32_t node = 0; node < nodes; node++)
-        if (!list->seen[node]) {
-            const size_t count = graph_reach(list->sparser, node, list->seen, list->nodes + used);
-            list->pieces[list->count++] =
-                (piece){list->nodes + used, list->colours + used, count, NULL};
-            list->largest = MAX(list->largest, count);
-            used += count;
-        }
+    TRY(components_find(list->sparser, &list->parts));
+    for (; list->count < list->parts.count; list->count++) {
+        const size_t first = list->parts.start[list->count],
+                     count = component_size(&list->parts, list->count);
+        list->pieces[list->count] =
+            (piece){list->parts.nodes + first, list->colours + first, count, NULL};
+        list->largest = MAX(list->largest, count);
+    }
     return GGSD_OK;
 }
 
@@ -94,10 +94,10 @@ static void clear_pieces(piece_list *list) {
         ggsd_graph_free(list->pieces[i].form);
     ggsd_graph_free(list->sparser);
     free(list->pieces);
-    free(list->nodes);
+    components_clear(&list->parts);
     free(list->colours);
     free(list->scratch);
-    free(list->seen);
+    free(list->adjacent);
 }
 
 static void colour_piece(const partition *cells, piece *part) {

@@ -1,20 +1,17 @@
 #include "metrics/descriptors.h"
 
 #include "core/memory.h"
-#include "metrics/eigen.h"
 #include "metrics/graphlets.h"
 #include "metrics/moments.h"
 #include "metrics/wavelets.h"
+#include "spectral/eigen.h"
 
 #include <stdatomic.h>
-
-enum { CLUSTERING_BINS = 100, SPECTRUM_BINS = 200, ENERGY_BINS = 100 };
 
 /* Few large graphs are in hand at once, so that memory doesn't grow with the thread count. */
 enum { LARGE_GRAPH_BYTES = 1 << 29, MOST_LARGE_GRAPHS = 16, BYTES_A_MATRIX_ENTRY = 24 };
 
-/* Spectra are exact up to the first size, and up to the second where an estimate would be slower.
- */
+/* Spectra are exact up to the first size, and up to the second if an estimate would be slower. */
 enum { MOST_ALWAYS_EXACT = 2048, MOST_EXACT = 8192, DENSE_ONE_IN = 64 };
 
 enum { BYTES_AN_ESTIMATED_NODE = 200, BYTES_AN_ESTIMATED_EDGE = 16 };

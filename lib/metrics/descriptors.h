@@ -7,6 +7,9 @@
 
 typedef enum { DEGREE, CLUSTERING, SPECTRUM, ORBIT, WAVELET, STATISTICS } statistic;
 
+/* The wavelet descriptor has ENERGY_BINS for each filter. */
+enum { CLUSTERING_BINS = 100, SPECTRUM_BINS = 200, ENERGY_BINS = 100 };
+
 /* `bin` is wide so that there is no padding, and entries compare as bytes. */
 typedef struct {
     uint64_t bin;

@@ -1,6 +1,5 @@
-lib_dependencies += dependency('lapacke')
 lib_sources += files(
-  'block_model.c', 'canonical.c', 'classifier.c', 'descriptors.c', 'distances.c', 'eigen.c',
-  'fidelity.c', 'graphlets.c', 'identity.c', 'labelling.c', 'logistic.c', 'mmd.c', 'moments.c',
-  'novelty.c', 'partition.c', 'scores.c', 'shapes.c', 'twisted.c', 'validity.c', 'wavelets.c',
+  'block_model.c', 'canonical.c', 'classifier.c', 'descriptors.c', 'distances.c', 'fidelity.c',
+  'graphlets.c', 'identity.c', 'labelling.c', 'logistic.c', 'mmd.c', 'moments.c', 'novelty.c',
+  'partition.c', 'scores.c', 'shapes.c', 'validity.c', 'wavelets.c',
 )

@@ -1,9 +1,13 @@
 #include "metrics/moments.h"
 
 #include "core/clones.h"
+#include "core/halves.h"
 #include "core/memory.h"
 #include "core/random.h"
+#include "graph/components.h"
 #include "metrics/wavelets.h"
+
+#include <string.h>
 
 enum {
     PROBES = 16,               /* vectors that are worked on together */
@@ -19,14 +23,19 @@ enum {
 /* How far from an eigenvalue its blur has faded. */
 static const double BLUR_REACH = 2.5 * M_PI / DENSITY_MOMENTS;
 
-typedef float probes __attribute__((vector_size(PROBES * sizeof(float))));
+enum { HALF = PROBES / 2 };
+typedef float half_probes __attribute__((vector_size(HALF * sizeof(float))));
+typedef union {
+    half_probes half[2];
+    float probe[PROBES];
+} probes;
 
 /* The polynomials are in the random walk's matrix, which is similar to 1 - Laplacian, and
  * symmetric for the inner product that weights each node by its degree. */
 typedef struct {
     ggsd_graph *graph; /* in breadth-first order, to keep neighbours close in memory */
     probes *latest, *before;
-    uint32_t *order;
+    uint32_t *order;           /* all the nodes, the sampled ones first */
     double (*series)[FILTERS]; /* [FILTER_MOMENTS] */
     double *moments;           /* [DENSITY_MOMENTS] */
     random_stream random;
@@ -47,21 +56,27 @@ CLONED static void advance(recurrence *r, size_t m, double *products) {
     const float gain = (m ? 2.0F : 1.0F) * 0.9999995F, keep = m ? 1.0F : 0.0F;
     products[0] = products[1] = 0;
     for (size_t first = 0; first < nodes; first += STRIP) {
-        probes squares = {0}, crosses = {0};
+        half_probes squares[2] = {{0}}, crosses[2] = {{0}};
         for (size_t node = first; node < MIN(first + STRIP, nodes); node++) {
-            probes sum = latest[start[node] < start[node + 1] ? neighbours[start[node]] : node];
+            const probes *some =
+                &latest[start[node] < start[node + 1] ? neighbours[start[node]] : node];
+            half_probes sum[2] = {some->half[0], some->half[1]};
             for (size_t at = start[node] + 1; at < start[node + 1]; at++)
-                sum += latest[neighbours[at]];
+                FOR_HALVES(h) { sum[h] += latest[neighbours[at]].half[h]; }
             const float degree = (float)MAX(start[node + 1] - start[node], 1);
-            const probes found = sum * (gain / degree) - keep * next[node],
-                         weighted = degree * latest[node];
-            next[node] = found;
-            squares += weighted * latest[node];
-            crosses += weighted * found;
+            FOR_HALVES(h) {
+                const half_probes own = latest[node].half[h], weighted = degree * own;
+                const half_probes found = sum[h] * (gain / degree) - keep * next[node].half[h];
+                next[node].half[h] = found;
+                squares[h] += weighted * own;
+                crosses[h] += weighted * found;
+            }
         }
-        for (size_t probe = 0; probe < PROBES; probe++) {
-            products[0] += squares[probe];
-            products[1] += crosses[probe];
+        FOR_HALVES(h) {
+            for (size_t probe = 0; probe < HALF; probe++) {
+                products[0] += squares[h][probe];
+                products[1] += crosses[h][probe];
+            }
         }
     }
     r->before = latest;
@@ -74,7 +89,7 @@ static void add_traces(recurrence *r, double weight) {
         const float size = 1 / sqrtf(mass(r->graph, node));
         const uint32_t signs = random_bits(&r->random);
         for (size_t probe = 0; probe < PROBES; probe++)
-            r->latest[node][probe] = signs >> probe & 1U ? -size : size;
+            r->latest[node].probe[probe] = signs >> probe & 1U ? -size : size;
     }
     double first[2], products[2];
     for (size_t m = 0; 2 * m < DENSITY_MOMENTS; m++) {
@@ -138,11 +153,11 @@ static void measure_nodes(recurrence *r, size_t first, size_t end, double *energ
                           size_t sampled) {
     /* Not zero, or a probe's spreading front would be made of slow, subnormal numbers. */
     for (size_t node = 0; node < r->graph->nodes; node++)
-        r->latest[node] = (probes){0} + 1e-15F;
+        FOR_HALVES(h) { r->latest[node].half[h] = (half_probes){0} + 1e-15F; }
     float readings[MOMENTS_MOST_SAMPLED];
     for (size_t i = first; i < end; i++) {
         readings[i] = random_sign(&r->random) * sqrtf(mass(r->graph, r->order[i]));
-        r->latest[r->order[i]][i % PROBES] = 1 / readings[i];
+        r->latest[r->order[i]].probe[i % PROBES] = 1 / readings[i];
     }
     for (size_t m = 0; m < FILTER_MOMENTS; m++) {
         double products[2];
@@ -151,7 +166,7 @@ static void measure_nodes(recurrence *r, size_t first, size_t end, double *energ
         for (size_t i = first; i < end; i++)
             for (size_t filter = 0; filter < FILTERS; filter++)
                 energies[filter * sampled + i] +=
-                    r->series[m][filter] * readings[i] * r->latest[r->order[i]][i % PROBES];
+                    r->series[m][filter] * readings[i] * r->latest[r->order[i]].probe[i % PROBES];
     }
 }
 
@@ -171,22 +186,21 @@ static void sample_energies(recurrence *r, double *energies, size_t sampled) {
 }
 
 static ggsd_status renumber(recurrence *r, const ggsd_graph *graph) {
-    bool *seen = NEW(bool, graph->nodes);
-    if (!seen)
-        return FAIL_MEMORY();
-    size_t found = 0;
-    for (uint32_t node = 0; node < graph->nodes; node++)
-        if (!seen[node])
-            found += graph_reach(graph, node, seen, r->order + found);
-    free(seen);
-    return graph_select(graph, r->order, graph->nodes, r->order + graph->nodes, &r->graph);
+    component_list parts;
+    ggsd_status status = components_find(graph, &parts);
+    if (status == GGSD_OK)
+        status = graph_select(graph, parts.nodes, graph->nodes, r->order, &r->graph);
+    if (status == GGSD_OK)
+        memcpy(r->order, parts.nodes, graph->nodes * sizeof *r->order);
+    components_clear(&parts);
+    return status;
 }
 
 ggsd_status moments_estimate(const ggsd_graph *graph, double *counts, size_t bins, double *energies,
                              size_t sampled) {
     recurrence r = {.latest = memory_new_aligned(graph->nodes, sizeof(probes)),
                     .before = memory_new_aligned(graph->nodes, sizeof(probes)),
-                    .order = NEW(uint32_t, 2 * graph->nodes),
+                    .order = NEW(uint32_t, graph->nodes),
                     .series = memory_new(FILTER_MOMENTS, sizeof(double[FILTERS])),
                     .moments = NEW(double, DENSITY_MOMENTS),
                     .random = random_start(0, RANDOM_SCORE, 0)};

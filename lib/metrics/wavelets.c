@@ -2,7 +2,7 @@
 
 #include "core/clones.h"
 #include "core/memory.h"
-#include "metrics/eigen.h"
+#include "spectral/eigen.h"
 
 #include <math.h>
 

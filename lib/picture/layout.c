@@ -2,6 +2,7 @@
 #include "picture/layout.h"
 
 #include "core/memory.h"
+#include "graph/components.h"
 #include "picture/stress.h"
 #include "picture/untangle.h"
 
@@ -16,11 +17,10 @@ typedef struct {
 
 typedef struct {
     const ggsd_graph *graph;
-    uint32_t *nodes, *place; /* by component; scratch */
-    bool *seen;
-    point *at; /* follows `nodes` */
+    component_list found;
+    uint32_t *place; /* scratch */
+    point *at;       /* follows the nodes of `found` */
     component *components;
-    size_t component_count;
 } layout;
 
 /* Moves the corner of the points' box to the origin, and gives its size. */
@@ -53,7 +53,8 @@ static void lay_flat(point *at, size_t count) {
 static ggsd_status draw_component(const layout *work, component *part) {
     point *at = work->at + part->first;
     ggsd_graph *piece = NULL;
-    TRY(graph_select(work->graph, work->nodes + part->first, part->count, work->place, &piece));
+    TRY(graph_select(work->graph, work->found.nodes + part->first, part->count, work->place,
+                     &piece));
     random_stream random = random_start(0, 0, 0);
     ggsd_status status = stress_place(piece, &random, at);
     if (status == GGSD_OK)
@@ -80,8 +81,8 @@ static int tallest_first(const void *first, const void *second) {
 }
 
 static void shelve(const layout *work) {
-    qsort(work->components, work->component_count, sizeof(component), tallest_first);
-    const component *const end = work->components + work->component_count;
+    qsort(work->components, work->found.count, sizeof(component), tallest_first);
+    const component *const end = work->components + work->found.count;
     double area = 0, width = 0, shelf_height = 0;
     for (const component *part = work->components; part < end; part++) {
         area += (part->size.x + GAP) * (part->size.y + GAP);
@@ -103,14 +104,11 @@ static void shelve(const layout *work) {
 
 static ggsd_status arrange(layout *work, point *at, double *edge_length) {
     const size_t nodes = work->graph->nodes;
-    size_t listed = 0;
-    for (uint32_t node = 0; node < nodes; node++) {
-        if (work->seen[node])
-            continue;
-        component *part = &work->components[work->component_count++];
-        part->first = listed;
-        part->count = graph_reach(work->graph, node, work->seen, work->nodes + listed);
-        listed += part->count;
+    TRY(components_find(work->graph, &work->found));
+    for (size_t c = 0; c < work->found.count; c++) {
+        component *part = &work->components[c];
+        part->first = work->found.start[c];
+        part->count = component_size(&work->found, c);
         if (part->count > 1)
             TRY(draw_component(work, part));
     }
@@ -119,7 +117,7 @@ static ggsd_status arrange(layout *work, point *at, double *edge_length) {
     const double scale = *edge_length = 1 / MAX(MAX(size.x, size.y), LEAST_SIDE);
     const point corner = point_along((point){0.5, 0.5}, size, -scale / 2);
     for (size_t i = 0; i < nodes; i++)
-        at[work->nodes[i]] = point_along(corner, work->at[i], scale);
+        at[work->found.nodes[i]] = point_along(corner, work->at[i], scale);
     return GGSD_OK;
 }
 
@@ -128,19 +126,14 @@ ggsd_status layout_graph(const ggsd_graph *graph, point *at, double *edge_length
     *edge_length = 1;
     if (!nodes)
         return GGSD_OK;
-    layout work = {graph,
-                   NEW(uint32_t, nodes),
-                   NEW(uint32_t, nodes),
-                   NEW(bool, nodes),
-                   NEW(point, nodes),
-                   NEW(component, nodes),
-                   0};
-    const ggsd_status status = work.nodes && work.place && work.seen && work.at && work.components
-                                   ? arrange(&work, at, edge_length)
-                                   : FAIL_MEMORY();
-    free(work.nodes);
+    layout work = {.graph = graph,
+                   .place = NEW(uint32_t, nodes),
+                   .at = NEW(point, nodes),
+                   .components = NEW(component, nodes)};
+    const ggsd_status status =
+        work.place && work.at && work.components ? arrange(&work, at, edge_length) : FAIL_MEMORY();
+    components_clear(&work.found);
     free(work.place);
-    free(work.seen);
     free(work.at);
     free(work.components);
     return status;

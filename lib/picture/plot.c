@@ -1,6 +1,8 @@
 #include "picture/plot.h"
 
 #include "core/memory.h"
+#include "metrics/graphlets.h"
+#include "metrics/wavelets.h"
 
 #include <math.h>
 
@@ -16,10 +18,13 @@ static const struct {
     double extent;
 } AXES[STATISTICS] = {
     [DEGREE] = {"Degree", "share of nodes, by degree", 0, 0, 0},
-    [CLUSTERING] = {"Clustering", "share of nodes, by clustering coefficient", 100, 5, 1},
-    [SPECTRUM] = {"Spectrum", "share of the normalised Laplacian's eigenvalues", 200, 5, 2},
-    [ORBIT] = {"Orbit", "count a node of each graphlet orbit, on a log scale", 15, 1, 0},
-    [WAVELET] = {"Wavelet", "share of nodes, by energy under all 12 filters", 100, 4, 1.385},
+    [CLUSTERING] = {"Clustering", "share of nodes, by clustering coefficient", CLUSTERING_BINS, 5,
+                    1},
+    [SPECTRUM] = {"Spectrum", "share of the normalised Laplacian's eigenvalues", SPECTRUM_BINS, 5,
+                  2},
+    [ORBIT] = {"Orbit", "count a node of each graphlet orbit, on a log scale", ORBITS, 1, 0},
+    [WAVELET] = {"Wavelet", "share of nodes, by energy under all 12 filters", ENERGY_BINS, 4,
+                 FILTER_PEAK},
 };
 
 typedef struct {

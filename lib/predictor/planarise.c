@@ -22,30 +22,33 @@ static ggsd_status add_if_planar(piece *p, draft_pair **pairs, size_t count, boo
     ggsd_graph_free(graph);
     if (!*planar)
         p->known->count = known;
-    p->tests_left--;
     return status;
 }
 
-static ggsd_status bisect(piece *p, draft_pair **pairs, size_t count) {
+/* If they are `doomed`, the pairs are known not to fit all together. */
+static ggsd_status bisect(piece *p, draft_pair **pairs, size_t count, bool doomed) {
     bool planar = !count;
-    if (count && p->tests_left)
-        TRY(add_if_planar(p, pairs, count, &planar));
+    if (count && p->tests_left) {
+        p->tests_left--;
+        if (!doomed)
+            TRY(add_if_planar(p, pairs, count, &planar));
+    }
     if (planar)
         return GGSD_OK;
     if (count == 1) {
         pairs[0]->drawn = false;
         return GGSD_OK;
     }
-    TRY(bisect(p, pairs, count / 2));
-    return bisect(p, pairs + count / 2, count - count / 2);
+    const size_t known = p->known->count, half = count / 2;
+    TRY(bisect(p, pairs, half, false));
+    return bisect(p, pairs + half, count - half, p->known->count == known + half);
 }
 
 ggsd_status planarise_exactly(size_t nodes, edge_list *known, draft_pair **pairs, size_t count) {
-    return bisect(&(piece){0, (uint32_t)nodes, SIZE_MAX, known}, pairs, count);
+    return bisect(&(piece){0, (uint32_t)nodes, SIZE_MAX, known}, pairs, count, false);
 }
 
-/* Moves the pairs that lie within a run of nodes to the front, and keeps the order of both kinds.
- */
+/* Moves the pairs within a run of nodes to the front, and keeps the order of both kinds. */
 static size_t gather_within(draft_pair **pairs, size_t count, uint32_t first, uint32_t end,
                             draft_pair **spare) {
     size_t within = 0;
@@ -74,7 +77,7 @@ static ggsd_status mend(piece p, draft_pair **pairs, size_t count, draft_pair **
     for (size_t i = 0; i < mended; i++)
         if (pairs[i]->drawn)
             TRY(edge_list_add(p.known, pairs[i]->a - p.first, pairs[i]->b - p.first));
-    return bisect(&p, pairs + mended, count - mended);
+    return bisect(&p, pairs + mended, count - mended, false);
 }
 
 ggsd_status planarise_by_halves(size_t nodes, draft *d) {

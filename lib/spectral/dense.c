@@ -1,8 +1,9 @@
 #include "spectral/dense.h"
 
 #include "core/memory.h"
+#include "spectral/eigen.h"
 
-#include <lapacke.h>
+#include <lapack.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -13,11 +14,14 @@ static const double RESOLUTION = 1e-12;
 /* Per node. The least that dsyevx takes is 8 and 5; more doubles let it work in blocks. */
 enum { WORK_DOUBLES = 40, WORK_INTEGERS = 5 };
 
+/* Up to here, distinct eigenvalues are found sooner without LAPACK. */
+enum { MOST_NODES_WITHOUT_LAPACK = 256 };
+
 typedef struct {
     size_t n, pairs;
     double sign;     /* of the Laplacian in the matrix, whose smallest eigenvalues are found */
     double norm;     /* an upper bound on the matrix's eigenvalues */
-    double *matrix;  /* n x n by columns; only the lower triangle counts */
+    double *matrix;  /* n x n by columns; LAPACK reads only the lower triangle */
     double *values;  /* n */
     double *vectors; /* n x pairs by columns */
     double *work;
@@ -47,7 +51,7 @@ static void fill_matrix(eigenproblem *problem, const ggsd_graph *graph, random_s
     const double lift = problem->norm / (double)n;
     for (size_t i = 0; i < n; i++)
         for (size_t j = i; j < n; j++)
-            matrix[i * n + j] = problem->sign * matrix[i * n + j] + lift;
+            matrix[j * n + i] = matrix[i * n + j] = problem->sign * matrix[i * n + j] + lift;
 }
 
 /* A Gaussian orthogonal matrix looks the same in every basis, so it splits each repeated eigenvalue
@@ -61,13 +65,14 @@ static void perturb_matrix(eigenproblem *problem, random_stream *random) {
 }
 
 /* For a subset dsyevr runs the same algorithm as dsyevx, a little more slowly. */
-static bool solve(eigenproblem *problem) {
+static bool solve_by_lapack(eigenproblem *problem) {
     const lapack_int n = (lapack_int)problem->n, pairs = (lapack_int)problem->pairs;
-    lapack_int found = 0;
-    const lapack_int failure = LAPACKE_dsyevx_work(
-        LAPACK_COL_MAJOR, 'V', 'I', 'L', n, problem->matrix, n, 0, 0, 1, pairs, 0, &found,
-        problem->values, problem->vectors, n, problem->work, WORK_DOUBLES * n, problem->integers,
-        problem->integers + WORK_INTEGERS * problem->n);
+    const lapack_int first = 1, work_size = WORK_DOUBLES * n;
+    const double zero = 0; /* for the unused range of values, and for the default tolerance */
+    lapack_int found = 0, failure = 0;
+    LAPACK_dsyevx("V", "I", "L", &n, problem->matrix, &n, &zero, &zero, &first, &pairs, &zero,
+                  &found, problem->values, problem->vectors, &n, problem->work, &work_size,
+                  problem->integers, problem->integers + WORK_INTEGERS * problem->n, &failure);
     return !failure && found == pairs;
 }
 
@@ -85,29 +90,40 @@ static void copy_values(const eigenproblem *problem, size_t count, double *value
     }
 }
 
-static ggsd_status find_pairs(eigenproblem *problem, const spectral_problem *asked) {
-    const ggsd_graph *graph = asked->graph;
-    random_stream *random = asked->random;
-    const double jitter = asked->jitter;
-    const size_t n = problem->n, k = asked->k, count = MIN(k, n - 1);
-    random_stream same_weights = *random;
-    fill_matrix(problem, graph, random, jitter);
-    if (!isfinite(problem->norm))
-        return FAIL(GGSD_ERROR_NUMERIC, "the edge weights are not finite");
-    const bool solved = solve(problem);
+/* Starts from the filled matrix, whose weights `same_weights` draws again. */
+static ggsd_status solve_with_repeats(eigenproblem *problem, const spectral_problem *asked,
+                                      size_t count, random_stream same_weights) {
+    const bool solved = solve_by_lapack(problem);
     if (solved)
         copy_values(problem, count, asked->values);
     /* LAPACK picks an eigenspace's basis by rounding errors, and may give up on a large one. */
-    if (!solved || has_repeated_value(problem)) {
-        fill_matrix(problem, graph, &same_weights, jitter);
-        perturb_matrix(problem, random);
-        if (!solve(problem))
-            return FAIL(GGSD_ERROR_NUMERIC, "the spectrum of a graph of %zu nodes did not converge",
-                        n);
-        if (!solved)
-            copy_values(problem, count, asked->values);
-    }
-    /* LAPACK's signs are not random, and a sign is the whole basis of a simple eigenvalue. */
+    if (solved && !has_repeated_value(problem))
+        return GGSD_OK;
+    fill_matrix(problem, asked->graph, &same_weights, asked->jitter);
+    perturb_matrix(problem, asked->random);
+    if (!solve_by_lapack(problem))
+        return FAIL(GGSD_ERROR_NUMERIC, "the spectrum of a graph of %zu nodes did not converge",
+                    problem->n);
+    if (!solved)
+        copy_values(problem, count, asked->values);
+    return GGSD_OK;
+}
+
+static ggsd_status find_pairs(eigenproblem *problem, const spectral_problem *asked) {
+    random_stream *random = asked->random;
+    const size_t n = problem->n, k = asked->k, count = MIN(k, n - 1);
+    const random_stream same_weights = *random;
+    fill_matrix(problem, asked->graph, random, asked->jitter);
+    if (!isfinite(problem->norm))
+        return FAIL(GGSD_ERROR_NUMERIC, "the edge weights are not finite");
+    bool distinct = false;
+    if (n <= MOST_NODES_WITHOUT_LAPACK)
+        TRY(eigen_least(problem->matrix, n, count, problem->values, problem->vectors, &distinct));
+    if (distinct)
+        copy_values(problem, count, asked->values);
+    else
+        TRY(solve_with_repeats(problem, asked, count, same_weights));
+    /* The solvers' signs are not random, and a sign is the whole basis of a simple eigenvalue. */
     for (size_t column = 0; column < count; column++) {
         const double sign = random_bits(random) & 1U ? -1 : 1;
         for (size_t i = 0; i < n; i++)

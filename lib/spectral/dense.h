@@ -1,4 +1,4 @@
-/* Eigenpairs by LAPACK, from the whole matrix. */
+/* Eigenpairs from the whole matrix. */
 #ifndef GGSD_SPECTRAL_DENSE_H
 #define GGSD_SPECTRAL_DENSE_H
 

@@ -250,15 +250,16 @@ CLONED void factor_solve(const factor *inverse, lanes *panel) {
     const factor_entry *entry = inverse->entries;
     const factor_step *first = inverse->steps, *end = first + inverse->n;
     for (const factor_step *step = first; step < end; step++) {
-        const lanes load = panel[step->row];
+        const half_lanes load[2] = {panel[step->row].half[0], panel[step->row].half[1]};
         for (const factor_entry *last = entry + step->entries; entry < last; entry++)
-            panel[entry->row] += (double)entry->share * load;
+            FOR_HALVES(h) { panel[entry->row].half[h] += (double)entry->share * load[h]; }
     }
     for (const factor_step *step = end; step-- > first;) {
-        lanes sum = step->inverse_pivot * panel[step->row];
+        half_lanes sum[2];
+        FOR_HALVES(h) { sum[h] = step->inverse_pivot * panel[step->row].half[h]; }
         entry -= step->entries;
         for (size_t i = 0; i < step->entries; i++)
-            sum += (double)entry[i].share * panel[entry[i].row];
-        panel[step->row] = sum;
+            FOR_HALVES(h) { sum[h] += (double)entry[i].share * panel[entry[i].row].half[h]; }
+        FOR_HALVES(h) { panel[step->row].half[h] = sum[h]; }
     }
 }

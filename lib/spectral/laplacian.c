@@ -3,16 +3,10 @@
 #include "core/clones.h"
 #include "core/memory.h"
 
-static void order_rows(laplacian *matrix, const ggsd_graph *graph, bool *seen, uint32_t *row_of) {
-    size_t found = 0;
-    for (uint32_t node = 0; node < matrix->n; node++)
-        if (!seen[node]) {
-            found += graph_reach(graph, node, seen, matrix->node + found);
-            matrix->component_start[++matrix->components] = (uint32_t)found;
-        }
+static void order_rows(laplacian *matrix, const ggsd_graph *graph, uint32_t *row_of) {
     for (uint32_t row = 0; row < matrix->n; row++) {
-        row_of[matrix->node[row]] = row;
-        matrix->start[row + 1] = matrix->start[row] + graph_degree(graph, matrix->node[row]);
+        row_of[matrix->parts.nodes[row]] = row;
+        matrix->start[row + 1] = matrix->start[row] + graph_degree(graph, matrix->parts.nodes[row]);
     }
 }
 
@@ -38,7 +32,7 @@ static void add_edges(laplacian *matrix, const spectral_problem *problem, const 
         }
 }
 
-/* The least ceiling that keeps the diagonal dominant, and a little more so that none is singular.
+/* The least ceiling that keeps the diagonal dominant, and a little more, so as not to be singular.
  */
 static void turn_over(laplacian *matrix, double most_degree) {
     const double n = (double)matrix->n;
@@ -54,23 +48,19 @@ static void turn_over(laplacian *matrix, double most_degree) {
 ggsd_status laplacian_init(laplacian *matrix, const spectral_problem *problem) {
     const size_t n = problem->graph->nodes, entries = 2 * problem->graph->edges;
     *matrix = (laplacian){.n = n,
-                          .node = NEW(uint32_t, n),
-                          .component_start = NEW(uint32_t, n + 1),
                           .start = NEW(uint32_t, n + 1),
                           .columns = NEW(uint32_t, entries),
                           .weights = NEW(double, entries),
                           .excess = NEW(double, n),
                           .diagonal = NEW(double, n)};
-    bool *seen = NEW(bool, n);
+    TRY(components_find(problem->graph, &matrix->parts));
     uint32_t *row_of = NEW(uint32_t, 2 * n);
-    const bool allocated = matrix->node && matrix->component_start && matrix->start &&
-                           matrix->columns && matrix->weights && matrix->excess &&
-                           matrix->diagonal && seen && row_of;
+    const bool allocated = matrix->start && matrix->columns && matrix->weights && matrix->excess &&
+                           matrix->diagonal && row_of;
     if (allocated) {
-        order_rows(matrix, problem->graph, seen, row_of);
+        order_rows(matrix, problem->graph, row_of);
         add_edges(matrix, problem, row_of, row_of + n);
     }
-    free(seen);
     free(row_of);
     if (!allocated)
         return FAIL_MEMORY();
@@ -86,8 +76,7 @@ ggsd_status laplacian_init(laplacian *matrix, const spectral_problem *problem) {
 }
 
 void laplacian_clear(laplacian *matrix) {
-    free(matrix->node);
-    free(matrix->component_start);
+    components_clear(&matrix->parts);
     free(matrix->start);
     free(matrix->columns);
     free(matrix->weights);
@@ -99,21 +88,22 @@ CLONED void laplacian_multiply(const laplacian *matrix, const lanes *panel, lane
     const uint32_t *start = matrix->start, *columns = matrix->columns;
     const double *weights = matrix->weights;
     for (size_t row = 0; row < matrix->n; row++) {
-        lanes sum = matrix->diagonal[row] * panel[row];
+        half_lanes sum[2];
+        FOR_HALVES(h) { sum[h] = matrix->diagonal[row] * panel[row].half[h]; }
         for (size_t at = start[row]; at < start[row + 1]; at++)
-            sum -= weights[at] * panel[columns[at]];
-        product[row] = sum;
+            FOR_HALVES(h) { sum[h] -= weights[at] * panel[columns[at]].half[h]; }
+        FOR_HALVES(h) { product[row].half[h] = sum[h]; }
     }
 }
 
 CLONED void laplacian_centre(const laplacian *matrix, lanes *panel) {
-    for (size_t c = 0; c < matrix->components; c++) {
-        const size_t first = matrix->component_start[c], end = matrix->component_start[c + 1];
-        lanes mean = {0};
+    for (size_t c = 0; c < matrix->parts.count; c++) {
+        const size_t first = matrix->parts.start[c], end = matrix->parts.start[c + 1];
+        half_lanes mean[2] = {{0}};
         for (size_t row = first; row < end; row++)
-            mean += panel[row];
-        mean /= (double)(end - first);
+            FOR_HALVES(h) { mean[h] += panel[row].half[h]; }
+        FOR_HALVES(h) { mean[h] /= (double)(end - first); }
         for (size_t row = first; row < end; row++)
-            panel[row] -= mean;
+            FOR_HALVES(h) { panel[row].half[h] -= mean[h]; }
     }
 }

@@ -4,14 +4,14 @@
 #ifndef GGSD_SPECTRAL_LAPLACIAN_H
 #define GGSD_SPECTRAL_LAPLACIAN_H
 
+#include "graph/components.h"
 #include "spectral/panel.h"
 #include "spectral/problem.h"
 
 typedef struct {
-    size_t n, components;
-    double ceiling;            /* above every eigenvalue of L, or 0 for L itself */
-    uint32_t *node;            /* of each row */
-    uint32_t *component_start; /* [components + 1] */
+    size_t n;
+    double ceiling;       /* above every eigenvalue of L, or 0 for L itself */
+    component_list parts; /* its nodes are those of the rows */
     uint32_t *start, *columns;
     double *weights; /* beside `columns`: the entries, negated */
     double *excess;  /* of each diagonal entry over the magnitudes of the rest of its row */

@@ -3,18 +3,17 @@
 #include "core/clones.h"
 #include "core/memory.h"
 #include "core/sort.h"
+#include "spectral/eigen.h"
 #include "spectral/factor.h"
 #include "spectral/frame.h"
 
 #include <float.h>
-#include <lapacke.h>
 #include <string.h>
 
 enum {
     PATIENCE = 300,        /* iterations before the goal is given up or eased */
     STEPS_PER_DECADE = 50, /* of easing */
-    MOST_ITERATIONS = 5000,
-    LAPACK_WORK = 34 /* doubles for each row */
+    MOST_ITERATIONS = 5000
 };
 
 /* Relative to the length of the diagonal times a vector: the residual that rounding leaves, and the
@@ -180,9 +179,7 @@ static bool improve(iteration *it) {
     multiply(it, it->directions);
     panels_overlap(it->basis, it->images, it->projection + 2 * width, size);
     const size_t count = pack_projection(it), estimates = MIN(count, width);
-    if (!count || LAPACKE_dsyev_work(LAPACK_COL_MAJOR, 'V', 'L', (lapack_int)count, it->frame,
-                                     (lapack_int)count, it->values, it->work,
-                                     (lapack_int)(LAPACK_WORK * size)))
+    if (!count || !eigen_sorted(it->frame, count, it->values, it->work))
         return false;
     it->largest = it->values[count - 1];
     const size_t rows = add_steps(it, count, estimates);
@@ -210,16 +207,21 @@ CLONED static void find_residuals(iteration *it) {
     for (size_t p = 0; p < it->estimates.count; p++) {
         const lanes *estimate = panel_at(it->estimates, p), *image = panel_at(it->images, p);
         const lanes values = ((const lanes *)it->values)[p];
-        lanes *residual = panel_at(it->directions, p), squares = {0}, magnitudes = {0};
-        for (size_t row = 0, n = it->matrix->n; row < n; row++) {
-            const lanes error = image[row] - values * estimate[row],
-                        large = diagonal[row] * estimate[row];
-            residual[row] = error;
-            squares += error * error;
-            magnitudes += large * large;
+        lanes *residual = panel_at(it->directions, p);
+        half_lanes squares[2] = {{0}}, magnitudes[2] = {{0}};
+        for (size_t row = 0, n = it->matrix->n; row < n; row++)
+            FOR_HALVES(h) {
+                const half_lanes error =
+                    image[row].half[h] - values.half[h] * estimate[row].half[h];
+                const half_lanes large = diagonal[row] * estimate[row].half[h];
+                residual[row].half[h] = error;
+                squares[h] += error * error;
+                magnitudes[h] += large * large;
+            }
+        FOR_HALVES(h) {
+            ((lanes *)it->residuals)[p].half[h] = squares[h];
+            ((lanes *)it->magnitudes)[p].half[h] = magnitudes[h];
         }
-        ((lanes *)it->residuals)[p] = squares;
-        ((lanes *)it->magnitudes)[p] = magnitudes;
     }
 }
 
@@ -254,8 +256,8 @@ static bool iterate(iteration *it, lobpcg_goal goal, random_stream *random) {
                 float normals[2];
                 const uint32_t first = random_bits(random);
                 bits_to_normals(first, random_bits(random), normals);
-                panel_at(it->directions, p)[row][lane] = normals[0];
-                panel_at(it->directions, p)[row][lane + 1] = normals[1];
+                panel_at(it->directions, p)[row].lane[lane] = normals[0];
+                panel_at(it->directions, p)[row].lane[lane + 1] = normals[1];
             }
     }
     centre(it, it->directions);
@@ -266,9 +268,8 @@ static bool iterate(iteration *it, lobpcg_goal goal, random_stream *random) {
         if (!improve(it))
             return false;
         find_residuals(it);
-        if (has_converged(it, goal, done)) {
+        if (has_converged(it, goal, done))
             return true;
-        }
     }
     return false;
 }
@@ -296,8 +297,8 @@ static void copy_pairs(const iteration *it, size_t pairs, double *values, double
     sort_doubles(values, pairs); /* a repeated one's copies differ by rounding */
     for (size_t row = 0; row < it->matrix->n; row++)
         for (size_t c = 0; c < pairs; c++)
-            vectors[it->matrix->node[row] * stride + c] =
-                panel_at(it->estimates, c / LANES)[row][c % LANES];
+            vectors[it->matrix->parts.nodes[row] * stride + c] =
+                panel_at(it->estimates, c / LANES)[row].lane[c % LANES];
 }
 
 static double *carve(double **memory, size_t count) { return (*memory += count) - count; }
@@ -310,13 +311,13 @@ ggsd_status lobpcg_solve(const laplacian *matrix, lobpcg_goal goal, random_strea
     iteration it = {.matrix = matrix,
                     .width = width,
                     .size = size,
-                    .rank = matrix->n - matrix->components,
+                    .rank = matrix->n - matrix->parts.count,
                     .most_drift = 1e-3 * goal.tolerance};
     ggsd_status status = factor_init(&it.inverse, matrix);
     const panels all = {
         memory_new_aligned((4 * height + 2 * (size_t)PANEL_STRIP) * count, sizeof(lanes)), height,
         4 * count};
-    double *numbers = memory_new_aligned(size * (4 * size + 2 + LAPACK_WORK), sizeof(double)),
+    double *numbers = memory_new_aligned(size * (4 * size + 2) + eigen_work(size), sizeof(double)),
            *next = numbers;
     it.live = NEW(bool, size);
     it.chosen = NEW(size_t, size);

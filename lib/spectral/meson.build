@@ -1,5 +1,6 @@
-lib_dependencies += dependency('lapacke')
+# LAPACKE is there for its header. Calling OpenBLAS's own LAPACK spares each start four libraries.
+lib_dependencies += [dependency('openblas', include_type: 'system'), dependency('lapacke')]
 lib_sources += files(
-  'dense.c', 'factor.c', 'frame.c', 'laplacian.c', 'lobpcg.c', 'panel.c', 'sparse.c', 'spectra.c',
-  'spectral.c', 'threshold.c',
+  'dense.c', 'eigen.c', 'factor.c', 'frame.c', 'laplacian.c', 'lobpcg.c', 'panel.c', 'sparse.c',
+  'spectra.c', 'spectral.c', 'threshold.c', 'twisted.c',
 )

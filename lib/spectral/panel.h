@@ -1,12 +1,19 @@
-/* Tall matrices, kept as panels of eight columns so that a panel's row is one vector register. */
+/* Tall matrices, kept as panels of eight columns so that a panel's row is one cache line. */
 #ifndef GGSD_SPECTRAL_PANEL_H
 #define GGSD_SPECTRAL_PANEL_H
+
+#include "core/halves.h"
 
 #include <stddef.h>
 
 enum { LANES = 8, PANEL_STRIP = 32 };
 
-typedef double lanes __attribute__((vector_size(LANES * sizeof(double)), aligned(sizeof(double))));
+typedef double half_lanes
+    __attribute__((vector_size(LANES / 2 * sizeof(double)), aligned(sizeof(double))));
+typedef union {
+    half_lanes half[2];
+    double lane[LANES];
+} lanes;
 
 /* Panel p starts at rows + p * height. The height is a multiple of PANEL_STRIP. */
 typedef struct {

@@ -8,8 +8,8 @@
  * zero. */
 static ggsd_status draw_null_vectors(const laplacian *matrix, const spectral_problem *problem,
                                      size_t first, size_t count) {
-    const size_t parts = matrix->components;
-    const uint32_t *start = matrix->component_start;
+    const size_t parts = matrix->parts.count;
+    const uint32_t *start = matrix->parts.start;
     double *frame = memory_new(count + 1, parts * sizeof(double));
     if (!frame)
         return FAIL_MEMORY();
@@ -20,7 +20,7 @@ static ggsd_status draw_null_vectors(const laplacian *matrix, const spectral_pro
         const double scale = 1 / sqrt(start[part + 1] - start[part]);
         for (size_t row = start[part]; row < start[part + 1]; row++)
             for (size_t c = 0; c < count; c++)
-                problem->vectors[matrix->node[row] * problem->k + first + c] =
+                problem->vectors[matrix->parts.nodes[row] * problem->k + first + c] =
                     scale * frame[(c + 1) * parts + part];
     }
     free(frame);
@@ -32,7 +32,7 @@ static ggsd_status find_pairs(const laplacian *matrix, const spectral_problem *p
     const size_t k = problem->k;
     const bool largest = problem->end == GGSD_SPECTRUM_LARGEST;
     goal.pairs =
-        largest ? MIN(k, matrix->n - matrix->components) : k - MIN(k, matrix->components - 1);
+        largest ? MIN(k, matrix->n - matrix->parts.count) : k - MIN(k, matrix->parts.count - 1);
     const size_t nulls = k - goal.pairs, first = largest ? 0 : nulls;
     *solved = true;
     if (goal.pairs)

@@ -90,7 +90,9 @@ ggsd_status ggsd_spectra_encode(const ggsd_graph_set *set, ggsd_spectrum_end end
     for (size_t i = 0; i < set->count; i++)
         TRY(spectral_check_size(set->graphs[i]->nodes, k));
     thread_pool *pool = NULL;
-    TRY(pool_new(threads, &pool));
+    size_t usable = 0;
+    TRY(pool_resolve_threads(threads, &usable));
+    TRY(pool_new((uint32_t)MIN(usable, set->count), &pool)); /* an idle thread would spin */
     encoding job = {.set = set};
     ggsd_status status = new_table_for(set, end, k, &job.table);
     if (status == GGSD_OK)

@@ -8,8 +8,6 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { SPECTRUM_BINS = 200, ENERGY_BINS = 100 };
-
 static void count(const double *values, size_t size, double weight, double high, double *bins,
                   size_t bin_count) {
     for (size_t i = 0; i < size; i++)

@@ -1,4 +1,5 @@
 #include "examples.h"
+#include "graph/components.h"
 
 static void edges_come_back_sorted_and_simple(void **state) {
     (void)state;
@@ -107,9 +108,25 @@ static void communities_are_dense_and_bridged(void **state) {
     ggsd_graph_set_free(set);
 }
 
+static void components_are_listed_breadth_first(void **state) {
+    (void)state;
+    const uint32_t ends[] = {0, 5, 0, 3, 3, 1, 6, 4};
+    const uint32_t nodes[] = {0, 3, 5, 1, 2, 4, 6}, start[] = {0, 4, 5, 7};
+    ggsd_graph *graph = NULL;
+    component_list parts;
+    expect_ok(ggsd_graph_new(COUNT_OF(nodes), ends, COUNT_OF(ends) / 2, &graph));
+    expect_ok(components_find(graph, &parts));
+    assert_int_equal(parts.count, 3);
+    assert_memory_equal(parts.nodes, nodes, sizeof nodes);
+    assert_memory_equal(parts.start, start, sizeof start);
+    components_clear(&parts);
+    ggsd_graph_free(graph);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(edges_come_back_sorted_and_simple),
+        cmocka_unit_test(components_are_listed_breadth_first),
         cmocka_unit_test(bad_graphs_are_refused),
         cmocka_unit_test(a_set_keeps_copies),
         cmocka_unit_test(a_family_depends_on_its_seed_and_not_its_count),

@@ -1,5 +1,5 @@
 #include "../graph/examples.h"
-#include "metrics/eigen.h"
+#include "spectral/eigen.h"
 
 /* Checks that the rows are orthonormal and that the matrix only stretches them. */
 static void expect_decomposed(const ggsd_graph *graph, size_t stride) {
@@ -51,7 +51,61 @@ static void pairs_satisfy_their_definition(void **state) {
     ggsd_graph_set_free(set);
 }
 
+enum { SIDE = 13 };
+
+/* A path's adjacency matrix, whose eigenvalues are 2 cos(pi m / (SIDE + 1)). */
+static void fill_path(double *matrix, double weight) {
+    for (size_t i = 0; i < SIDE; i++)
+        for (size_t j = 0; j < SIDE; j++)
+            matrix[i * SIDE + j] = i == j + 1 || j == i + 1 ? weight : 0;
+}
+
+static void expect_path_pairs(const double *values, const double *vectors, size_t count,
+                              double weight) {
+    for (size_t m = 0; m < count; m++) {
+        const double angle = M_PI * (double)(SIDE - m) / (SIDE + 1);
+        double overlap = 0;
+        for (size_t i = 0; i < SIDE; i++)
+            overlap += vectors[m * SIDE + i] * sin(angle * (double)(i + 1));
+        expect_near(values[m] / weight, 2 * cos(angle), 1e-14);
+        expect_near(fabs(overlap), sqrt((SIDE + 1) / 2.0), 1e-13);
+    }
+}
+
+static void pairs_ascend_at_any_scale(void **state) {
+    (void)state;
+    const double weights[] = {1e-200, 3e-17, 1, 7e9, 1e200};
+    double matrix[SIDE * SIDE], vectors[SIDE * SIDE], values[SIDE];
+    double *work = NEW(double, eigen_work(SIDE));
+    for (size_t i = 0; i < COUNT_OF(weights); i++) {
+        bool found = false;
+        fill_path(matrix, weights[i]);
+        expect_ok(eigen_least(matrix, SIDE, 4, values, vectors, &found));
+        assert_true(found);
+        expect_path_pairs(values, vectors, 4, weights[i]);
+        assert_true(eigen_sorted(matrix, SIDE, values, work));
+        expect_path_pairs(values, matrix, SIDE, weights[i]);
+    }
+    free(work);
+}
+
+static void a_value_that_repeats_past_the_count_is_not_found(void **state) {
+    (void)state;
+    const double matrix[] = {2, 0, 0, 0, 1, 0, 0, 0, 2};
+    double values[3], vectors[2 * 3];
+    bool found = false;
+    expect_ok(eigen_least(matrix, 3, 1, values, vectors, &found));
+    assert_true(found);
+    expect_near(fabs(vectors[1]), 1, 1e-15);
+    expect_ok(eigen_least(matrix, 3, 2, values, vectors, &found));
+    assert_false(found);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(pairs_satisfy_their_definition)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(pairs_satisfy_their_definition),
+        cmocka_unit_test(pairs_ascend_at_any_scale),
+        cmocka_unit_test(a_value_that_repeats_past_the_count_is_not_found),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,16 +1,16 @@
-/* OpenBLAS hands even the smallest matrix-vector products to its threads, whose number is the
- * host's to set. Called from our pool, that makes scoring several times slower. So small matrices
- * take the symmetric QR algorithm here, and only large ones go to LAPACK. */
-#include "metrics/eigen.h"
+/* On a small matrix LAPACK spends most of its time between its loops. And OpenBLAS hands even the
+ * smallest products to its threads, whose number is the host's to set, and which fight our own. So
+ * small matrices take the symmetric QR algorithm here, and only large ones go to LAPACK. */
+#include "spectral/eigen.h"
 
 #include "core/clones.h"
 #include "core/memory.h"
-#include "metrics/twisted.h"
+#include "core/sort.h"
+#include "spectral/twisted.h"
 
 #include <float.h>
-#include <lapacke.h>
+#include <lapack.h>
 #include <math.h>
-#include <stdbool.h>
 #include <string.h>
 
 enum { MOST_SWEEPS_A_VALUE = 30, MOST_PAIRED_SWEEPS = 4, LAG = 3 };
@@ -26,6 +26,7 @@ typedef struct {
     double *matrix, *spare_row;
     double *vectors;           /* NULL while only the eigenvalues are wanted */
     double *diagonal, *beside; /* the tridiagonal form */
+    tridiagonal_form form;     /* a copy that stays as it is */
 } eigenproblem;
 
 /* Rounds down to whole vectors. Where that changes nothing, it lets the compiler know. */
@@ -182,44 +183,98 @@ static bool splits(const tridiagonal_form *form) {
     return false;
 }
 
-/* The slower way to the eigenvectors, which is exact for repeated eigenvalues too. */
-static ggsd_status rotate_vectors(eigenproblem *problem, const tridiagonal_form *form,
-                                  double *vectors, bool *converged) {
-    const size_t n = problem->n;
-    if (!(problem->vectors = memory_new_aligned(n * problem->stride, sizeof(double))))
-        return FAIL_MEMORY();
-    memcpy(problem->diagonal, form->diagonal, n * sizeof(double));
-    memcpy(problem->beside, form->beside, n * sizeof(double));
-    expand_reflectors(problem);
-    *converged = diagonalise(problem);
+size_t eigen_work(size_t n) { return (2 * n + 4) * whole(n + LANES - 1); }
+
+/* Starts on `matrix` over `scale`. Its eigenvalues are to go in `values`. */
+static eigenproblem reduce(const double *matrix, size_t n, double scale, double *values,
+                           double *work) {
+    const size_t stride = whole(n + LANES - 1);
+    double *spare = work + n * stride, *diagonal = spare + 2 * stride, *beside = spare + 3 * stride;
+    eigenproblem problem = {.n = n,
+                            .stride = stride,
+                            .matrix = work,
+                            .spare_row = spare,
+                            .beside = spare + stride,
+                            .form = {n, stride, diagonal, beside, work}};
+    problem.diagonal = values;
+    memset(work, 0, (n + 2) * stride * sizeof *work);
+    const double inverse = 1 / scale;
     for (size_t i = 0; i < n; i++)
-        memcpy(vectors + i * n, problem->vectors + i * problem->stride, n * sizeof(double));
-    free(problem->vectors);
-    return GGSD_OK;
+        for (size_t j = 0; j < n; j++)
+            work[i * stride + j] = inverse * matrix[i * n + j];
+    tridiagonalise(&problem);
+    memcpy(diagonal, problem.diagonal, n * sizeof *work);
+    memcpy(beside, problem.beside, n * sizeof *work);
+    return problem;
+}
+
+/* The slower way to the eigenvectors, which is exact for repeated eigenvalues too. */
+static bool rotate_vectors(eigenproblem *problem) {
+    const size_t n = problem->n, stride = problem->stride;
+    problem->vectors = memset(problem->matrix + (n + 4) * stride, 0, n * stride * sizeof(double));
+    memcpy(problem->diagonal, problem->form.diagonal, n * sizeof(double));
+    memcpy(problem->beside, problem->form.beside, n * sizeof(double));
+    expand_reflectors(problem);
+    return diagonalise(problem);
+}
+
+/* A power of two near the largest entry, so that dividing by it is exact. */
+static double scale_of(const double *matrix, size_t n) {
+    double largest = DBL_MIN;
+    for (size_t i = 0; i < n * n; i++)
+        largest = MAX(largest, fabs(matrix[i]));
+    return exp2(logb(largest));
+}
+
+bool eigen_sorted(double *matrix, size_t n, double *values, double *work) {
+    const double scale = scale_of(matrix, n);
+    eigenproblem problem = reduce(matrix, n, scale, values, work);
+    if (!rotate_vectors(&problem))
+        return false;
+    double *left = memcpy(problem.spare_row, values, n * sizeof *values);
+    for (size_t i = 0; i < n; i++) {
+        size_t least = 0;
+        for (size_t j = 1; j < n; j++)
+            least = left[j] < left[least] ? j : least;
+        values[i] = scale * left[least];
+        left[least] = INFINITY;
+        memcpy(matrix + i * n, problem.vectors + least * problem.stride, n * sizeof *matrix);
+    }
+    return true;
+}
+
+ggsd_status eigen_least(const double *matrix, size_t n, size_t count, double *values,
+                        double *vectors, bool *found) {
+    double *work = memory_new_aligned(eigen_work(n), sizeof *work);
+    if (!work)
+        return FAIL_MEMORY();
+    const double scale = scale_of(matrix, n);
+    const eigenproblem problem = reduce(matrix, n, scale, values, work);
+    *found = diagonalise(&problem);
+    sort_doubles(values, n);
+    *found = *found && twisted_can_separate(values, count + 1);
+    const ggsd_status status =
+        *found ? twisted_vectors(&problem.form, values, count, vectors) : GGSD_OK;
+    for (size_t i = 0; i < count; i++)
+        values[i] *= scale;
+    free(work);
+    return status;
 }
 
 static ggsd_status solve_small(double *matrix, size_t n, double *values, bool *converged) {
-    const size_t stride = whole(n + LANES - 1);
-    double *rows = memory_new_aligned((n + 4) * stride, sizeof *rows);
-    if (!rows)
+    double *work = memory_new_aligned(eigen_work(n), sizeof *work);
+    if (!work)
         return FAIL_MEMORY();
-    eigenproblem problem = {.n = n,
-                            .stride = stride,
-                            .matrix = rows,
-                            .spare_row = rows + n * stride,
-                            .diagonal = values,
-                            .beside = rows + (n + 1) * stride};
-    for (size_t i = 0; i < n; i++)
-        memcpy(problem.matrix + i * stride, matrix + i * n, n * sizeof *matrix);
-    tridiagonalise(&problem);
-    const tridiagonal_form form = {
-        n, stride, memcpy(rows + (n + 2) * stride, problem.diagonal, n * sizeof *rows),
-        memcpy(rows + (n + 3) * stride, problem.beside, n * sizeof *rows), problem.matrix};
-    const bool separate =
-        !splits(&form) && diagonalise(&problem) && twisted_can_separate(values, n);
-    const ggsd_status status = separate ? twisted_vectors(&form, values, matrix)
-                                        : rotate_vectors(&problem, &form, matrix, converged);
-    free(rows);
+    eigenproblem problem = reduce(matrix, n, 1, values, work);
+    ggsd_status status = GGSD_OK;
+    if (!splits(&problem.form) && diagonalise(&problem) && twisted_can_separate(values, n)) {
+        status = twisted_vectors(&problem.form, values, n, matrix);
+    } else {
+        *converged = rotate_vectors(&problem);
+        for (size_t i = 0; i < n; i++)
+            memcpy(matrix + i * n, problem.vectors + i * problem.stride, n * sizeof *matrix);
+    }
+    free(work);
     return status;
 }
 
@@ -228,9 +283,11 @@ static ggsd_status solve_large(double *matrix, lapack_int n, double *values, boo
     double *work = NEW(double, (size_t)work_size);
     lapack_int *integers = NEW(lapack_int, (size_t)integer_size);
     const ggsd_status status = work && integers ? GGSD_OK : FAIL_MEMORY();
+    lapack_int failure = 0;
     if (status == GGSD_OK)
-        *converged = LAPACKE_dsyevd_work(LAPACK_COL_MAJOR, 'V', 'L', n, matrix, n, values, work,
-                                         work_size, integers, integer_size) == 0;
+        LAPACK_dsyevd("V", "L", &n, matrix, &n, values, work, &work_size, integers, &integer_size,
+                      &failure);
+    *converged = !failure;
     free(work);
     free(integers);
     return status;

@@ -1,4 +1,4 @@
-#include "metrics/twisted.h"
+#include "spectral/twisted.h"
 
 #include "core/clones.h"
 #include "core/memory.h"
@@ -102,18 +102,19 @@ static void copy_normalised(panel_row *x, size_t n, size_t count, double *vector
     }
 }
 
-ggsd_status twisted_vectors(const tridiagonal_form *form, const double *values, double *vectors) {
+ggsd_status twisted_vectors(const tridiagonal_form *form, const double *values, size_t count,
+                            double *vectors) {
     const size_t n = form->n;
     panel_row *x = memory_new_aligned(2 * n, sizeof *x);
     if (!x)
         return FAIL_MEMORY();
-    for (size_t first = 0; first < n; first += PANEL) {
+    for (size_t first = 0; first < count; first += PANEL) {
         panel_row some;
         for (size_t j = 0; j < PANEL; j++)
-            some[j] = values[MIN(first + j, n - 1)];
+            some[j] = values[MIN(first + j, count - 1)];
         solve_panel(form, some, x, x + n);
         reflect_panel(form, x);
-        copy_normalised(x, n, MIN(PANEL, n - first), vectors + first * n);
+        copy_normalised(x, n, MIN(PANEL, count - first), vectors + first * n);
     }
     free(x);
     return GGSD_OK;

@@ -1,7 +1,7 @@
 /* Eigenvectors from eigenvalues that are already known, by twisted factorisations (Dhillon and
  * Parlett). That takes less arithmetic than following the QR algorithm's rotations. */
-#ifndef GGSD_METRICS_TWISTED_H
-#define GGSD_METRICS_TWISTED_H
+#ifndef GGSD_SPECTRAL_TWISTED_H
+#define GGSD_SPECTRAL_TWISTED_H
 
 #include "core/status.h"
 
@@ -17,7 +17,8 @@ typedef struct {
 /* Each vector is found alone, so two are only as orthogonal as their eigenvalues are far apart. */
 bool twisted_can_separate(const double *values, size_t n);
 
-/* Writes n rows of n. */
-ggsd_status twisted_vectors(const tridiagonal_form *form, const double *values, double *vectors);
+/* Writes a row of n for each of `count` values. */
+ggsd_status twisted_vectors(const tridiagonal_form *form, const double *values, size_t count,
+                            double *vectors);
 
 #endif
