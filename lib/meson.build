@@ -24,11 +24,13 @@ internal_dep = declare_dependency(
   dependencies: lib_dependencies,
 )
 
+only_public_symbols = '-Wl,--version-script=' + meson.current_source_dir() / 'ggsd.map'
+
 libggsd = shared_library(
   'ggsd',
   link_whole: internal,
   dependencies: lib_dependencies,
-  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'ggsd.map',
+  link_args: only_public_symbols,
   link_depends: 'ggsd.map',
   kwargs: in_wheel ? {} : {'version': meson.project_version()},  # a wheel can't hold links
   install: true,
@@ -42,7 +44,7 @@ if have_cuda
     'ggsd-cuda', cuda_kernels,
     link_whole: cuda_host,
     dependencies: [cuda_headers, cuda_libraries],
-    link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'ggsd.map',
+    link_args: only_public_symbols,
     link_depends: 'ggsd.map',
     install: true,
     install_dir: library_directory,

@@ -33,6 +33,13 @@ def ready(family):
     return ROOT / "examples/models" / f"{family}.h5"
 
 
+def processor():
+    cpu = Path("/proc/cpuinfo").read_text().splitlines()
+    facts = dict(map(str.strip, line.split(":", 1)) for line in cpu if ":" in line)
+    cores = len(os.sched_getaffinity(0))
+    return f"{facts.get('model name')}, family {facts.get('cpu family')}, {cores} cores"
+
+
 def children_cpu_seconds():
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
@@ -69,12 +76,7 @@ class Bench:
             sys.exit(f"{args.shared} lacks the benchmark data; name its directory with --shared")
         self.held = tempfile.TemporaryDirectory()
         self.scratch = Path(self.held.name)
-        cpu = Path("/proc/cpuinfo").read_text().splitlines()
-        facts = dict(map(str.strip, line.split(":", 1)) for line in cpu if ":" in line)
-        print(
-            f"{facts.get('model name')}, family {facts.get('cpu family')}, "
-            f"{len(os.sched_getaffinity(0))} cores"
-        )
+        print(processor())
 
     def ggsd(self, *words):
         return run(self.args.build / "examples/ggsd/ggsd", *words)
