@@ -1,7 +1,6 @@
 #include "metrics/moments.h"
 
 #include "core/clones.h"
-#include "core/halves.h"
 #include "core/memory.h"
 #include "core/random.h"
 #include "graph/components.h"
@@ -23,10 +22,13 @@ enum {
 /* How far from an eigenvalue its blur has faded. */
 static const double BLUR_REACH = 2.5 * M_PI / DENSITY_MOMENTS;
 
+/* In halves, as GCC keeps a vector that is wider than the registers in memory. */
 enum { HALF = PROBES / 2 };
 typedef float half_probes __attribute__((vector_size(HALF * sizeof(float))));
 typedef union {
-    half_probes half[2];
+    struct {
+        half_probes low, high;
+    };
     float probe[PROBES];
 } probes;
 
@@ -56,27 +58,26 @@ CLONED static void advance(recurrence *r, size_t m, double *products) {
     const float gain = (m ? 2.0F : 1.0F) * 0.9999995F, keep = m ? 1.0F : 0.0F;
     products[0] = products[1] = 0;
     for (size_t first = 0; first < nodes; first += STRIP) {
-        half_probes squares[2] = {{0}}, crosses[2] = {{0}};
+        half_probes squares = {0}, crosses = {0};
         for (size_t node = first; node < MIN(first + STRIP, nodes); node++) {
-            const probes *some =
-                &latest[start[node] < start[node + 1] ? neighbours[start[node]] : node];
-            half_probes sum[2] = {some->half[0], some->half[1]};
-            for (size_t at = start[node] + 1; at < start[node + 1]; at++)
-                FOR_HALVES(h) { sum[h] += latest[neighbours[at]].half[h]; }
-            const float degree = (float)MAX(start[node + 1] - start[node], 1);
-            FOR_HALVES(h) {
-                const half_probes own = latest[node].half[h], weighted = degree * own;
-                const half_probes found = sum[h] * (gain / degree) - keep * next[node].half[h];
-                next[node].half[h] = found;
-                squares[h] += weighted * own;
-                crosses[h] += weighted * found;
+            const size_t begin = start[node], end = start[node + 1];
+            const probes *some = &latest[begin < end ? neighbours[begin] : node];
+            half_probes low = some->low, high = some->high;
+            for (size_t at = begin + 1; at < end; at++) {
+                some = &latest[neighbours[at]];
+                low += some->low;
+                high += some->high;
             }
+            const float degree = (float)(int)MAX(end - begin, 1);
+            const half_probes own_low = latest[node].low, own_high = latest[node].high;
+            next[node].low = low = low * (gain / degree) - keep * next[node].low;
+            next[node].high = high = high * (gain / degree) - keep * next[node].high;
+            squares += degree * (own_low * own_low + own_high * own_high);
+            crosses += degree * (own_low * low + own_high * high);
         }
-        FOR_HALVES(h) {
-            for (size_t probe = 0; probe < HALF; probe++) {
-                products[0] += squares[h][probe];
-                products[1] += crosses[h][probe];
-            }
+        for (size_t probe = 0; probe < HALF; probe++) {
+            products[0] += squares[probe];
+            products[1] += crosses[probe];
         }
     }
     r->before = latest;
@@ -153,7 +154,7 @@ static void measure_nodes(recurrence *r, size_t first, size_t end, double *energ
                           size_t sampled) {
     /* Not zero, or a probe's spreading front would be made of slow, subnormal numbers. */
     for (size_t node = 0; node < r->graph->nodes; node++)
-        FOR_HALVES(h) { r->latest[node].half[h] = (half_probes){0} + 1e-15F; }
+        r->latest[node].low = r->latest[node].high = (half_probes){0} + 1e-15F;
     float readings[MOMENTS_MOST_SAMPLED];
     for (size_t i = first; i < end; i++) {
         readings[i] = random_sign(&r->random) * sqrtf(mass(r->graph, r->order[i]));

@@ -44,9 +44,9 @@ static double crowding_of_edge(point node, point from, point to) {
     const double along = point_dot(offset, edge), squared = point_dot(edge, edge);
     const double across = point_cross(offset, edge);
     /* One branch that is seldom taken, for three that can't be predicted. */
-    return (along > 0) & (along < squared) & (across * across < EDGE_ROOM * EDGE_ROOM * squared)
-               ? 1 - fabs(across) / (sqrt(squared) * EDGE_ROOM)
-               : 0;
+    const bool crowded =
+        (along > 0) & (along < squared) & (across * across < EDGE_ROOM * EDGE_ROOM * squared);
+    return crowded ? 1 - fabs(across) / (sqrt(squared) * EDGE_ROOM) : 0;
 }
 
 /* Only what reaches into the box around `place` and the node's neighbours can cross or crowd. */
@@ -60,7 +60,7 @@ static void look_around(const drawing *work, uint32_t node, point place, surroun
         low = (point){MIN(low.x, end.x - EDGE_ROOM), MIN(low.y, end.y - EDGE_ROOM)};
         high = (point){MAX(high.x, end.x + EDGE_ROOM), MAX(high.y, end.y + EDGE_ROOM)};
     }
-    uint32_t beyond[MOST_NODES]; /* a bit for each side of the box */
+    uint32_t beyond[MOST_NODES] = {0}; /* a bit for each side of the box */
     size_t nodes = 0, edges = 0;
     for (uint32_t other = 0; other < graph->nodes; other++) {
         const point p = at[other];
@@ -69,16 +69,17 @@ static void look_around(const drawing *work, uint32_t node, point place, surroun
         nearby->nodes[nodes] = p;
         nodes += !beyond[other] & (other != node);
     }
-    const uint32_t *inside[MOST_EDGES];
-    for (const uint32_t *end = work->ends; end < work->ends + 2 * graph->edges; end += 2) {
-        inside[edges] = end;
-        edges += !(beyond[end[0]] & beyond[end[1]]);
+    uint16_t inside[MOST_EDGES] = {0};
+    for (size_t edge = 0; edge < graph->edges; edge++) {
+        inside[edges] = (uint16_t)edge;
+        edges += !(beyond[work->ends[2 * edge]] & beyond[work->ends[2 * edge + 1]]);
     }
     nearby->edge_count = 0;
     for (size_t i = 0; i < edges; i++) {
-        nearby->from[nearby->edge_count] = at[inside[i][0]];
-        nearby->to[nearby->edge_count] = at[inside[i][1]];
-        nearby->edge_count += (inside[i][0] != node) & (inside[i][1] != node);
+        const uint32_t *end = work->ends + 2 * inside[i];
+        nearby->from[nearby->edge_count] = at[end[0]];
+        nearby->to[nearby->edge_count] = at[end[1]];
+        nearby->edge_count += (end[0] != node) & (end[1] != node);
     }
     nearby->node_count = nodes;
 }

@@ -2,18 +2,19 @@
 #ifndef GGSD_SPECTRAL_PANEL_H
 #define GGSD_SPECTRAL_PANEL_H
 
-#include "core/halves.h"
-
 #include <stddef.h>
 
 enum { LANES = 8, PANEL_STRIP = 32 };
 
+/* In halves, as GCC keeps a vector that is wider than the registers in memory. */
 typedef double half_lanes
     __attribute__((vector_size(LANES / 2 * sizeof(double)), aligned(sizeof(double))));
 typedef union {
     half_lanes half[2];
     double lane[LANES];
 } lanes;
+
+#define FOR_HALVES(h) _Pragma("GCC unroll 2") for (int h = 0; (h) < 2; (h)++)
 
 /* Panel p starts at rows + p * height. The height is a multiple of PANEL_STRIP. */
 typedef struct {

@@ -15,7 +15,6 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import networkx as nx
 import numpy as np
-from scipy.sparse.csgraph import laplacian
 from scipy.sparse.linalg import eigsh
 from scipy.spatial import Delaunay
 
@@ -54,7 +53,7 @@ def time_ours(library, graph):
 
 
 def time_scipy(graph):
-    matrix = laplacian(nx.to_scipy_sparse_array(graph, dtype=float)).tocsc()
+    matrix = nx.laplacian_matrix(graph).astype(float).tocsc()
     shifted = seconds(lambda: eigsh(matrix, K + 1, sigma=-1e-3 / len(graph), tol=TOLERANCE))
     if len(graph) > MOST_NODES_WITHOUT_SHIFT:
         return shifted, np.nan
