@@ -26,7 +26,7 @@ static scratch_plan plan_scratch(const nn_call *call, const nn_batch *batch) {
     case NN_CENTRE:
         return (scratch_plan){graph_bytes * x->stride, x->cols};
     case NN_SKEW: {
-        const int cols = (1 + call->backward) * gram_floats(x->cols);
+        const int cols = gram_floats(x->cols);
         return (scratch_plan){graph_bytes * nn_stride(cols), cols};
     }
     case NN_NEAR_ATTENTION:
@@ -196,10 +196,10 @@ static ggsd_status instance_norm(gpu_lane *lane, op_job *job, bool backward) {
     return by_quads(lane, instance_norm_backward, job, &x);
 }
 
-static ggsd_status skew(gpu_lane *lane, op_job *job, bool backward, int cols) {
+static ggsd_status skew(gpu_lane *lane, op_job *job, int cols) {
     const nn_tensor *y = &job->in[0];
     TRY(mean_rows(lane, sum_grams, job, *y, in_spare(job, NN_GRAPHS, cols, nn_stride(cols))));
-    return by_numbers(lane, backward ? skew_backward : skew_forward, job, y);
+    return by_numbers(lane, skew_forward, job, y);
 }
 
 static ggsd_status shape(gpu_lane *lane, const op_job *job) {
@@ -248,7 +248,7 @@ static ggsd_status run_call(gpu_lane *lane, const nn_context *context, const nn_
     case NN_SIGN_BLIND:
         return by_numbers(lane, back ? sign_blind_backward : sign_blind_forward, &job, x);
     case NN_SKEW:
-        return skew(lane, &job, back, plan.summed);
+        return skew(lane, &job, plan.summed);
     case NN_MOVE:
         return by_numbers(lane, back ? move_backward : move_forward, &job, y);
     case NN_GATHER:

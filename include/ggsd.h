@@ -197,7 +197,8 @@ GGSD_API void ggsd_file_options_init(ggsd_file_options *options, size_t struct_s
 
 /* Reads a file, a pipe or a folder, in any format of docs/graph-files.md. With no format and no
  * extension, the content tells. Directions, weights, repeated edges and self-loops are dropped with
- * a notice. GGSD_ERROR_FORMAT names the file, the line and the cause. */
+ * a notice. "/dev/stdin" is descriptor 0. GGSD_ERROR_FORMAT names the file, the line and the cause.
+ */
 GGSD_API ggsd_status ggsd_graph_set_read(const char *path, const ggsd_file_options *options,
                                          ggsd_graph_set **set);
 
@@ -245,7 +246,8 @@ GGSD_API ggsd_status ggsd_graph_writer_add(ggsd_graph_writer *writer, const ggsd
 /* Writes the rest, and replaces the path atomically. Only _free may follow. */
 GGSD_API ggsd_status ggsd_graph_writer_finish(ggsd_graph_writer *writer);
 
-/* An unfinished writer leaves no file behind, whether it is freed or its process is killed. */
+/* An unfinished writer leaves no file behind, whether it is freed or its process is killed before
+ * _finish. */
 GGSD_API void ggsd_graph_writer_free(ggsd_graph_writer *writer);
 
 /* ---- Molecules ------------------------------------------------------------------------------- */
@@ -267,7 +269,8 @@ GGSD_API ggsd_status ggsd_graph_to_smiles(const ggsd_graph *graph, char **smiles
 /* Eigenpairs are counted from one end of the spectrum inward. */
 typedef enum ggsd_spectrum_end {
     GGSD_SPECTRUM_SMALLEST = 0, /* so eigenvalues ascend */
-    GGSD_SPECTRUM_LARGEST = 1   /* so they descend */
+    GGSD_SPECTRUM_LARGEST = 1,  /* so they descend */
+    GGSD_SPECTRUM_AUTO = 2      /* for training only, where it is the default */
 } ggsd_spectrum_end;
 
 /* As the k of a set of graphs: all the eigenpairs of the largest, and so of every one. */
@@ -358,7 +361,8 @@ typedef struct ggsd_train_options {
     double seconds;
     uint64_t steps;
     uint64_t seed;
-    /* Picks the best weights. If NULL, a part of the training graphs is held out. */
+    /* Picks the best weights, and then the sampler's settings. If NULL, a part of the training
+     * graphs is held out. */
     const ggsd_graph_set *validation;
     /* "auto" or NULL, "cpu", "cuda" or "cuda:N". */
     const char *device;
@@ -372,7 +376,8 @@ typedef struct ggsd_train_options {
     uint32_t threads; /* 0 for all cores */
     uint32_t resume;  /* non-zero: continue from `checkpoint`, with its seed and the same graphs */
 
-    /* The model's shape. 0 means the default, or the checkpoint's when resuming. */
+    /* The model's shape. 0 and GGSD_SPECTRUM_AUTO leave it to be chosen from the graphs, or to the
+     * checkpoint when resuming. */
     uint32_t k;               /* eigenpairs, or GGSD_FULL_SPECTRUM; over 256 is GGSD_ERROR_LIMIT */
     uint32_t spectrum_end;    /* a ggsd_spectrum_end */
     uint32_t width;           /* the denoiser's channels: a multiple of 16, up to 512 */
@@ -433,8 +438,10 @@ GGSD_API uint32_t ggsd_model_contents(const ggsd_model *model);
 
 /* ---- Sampling -------------------------------------------------------------------------------- */
 
-/* An endless, seeded stream of graphs from one model. On one CPU, graph i of the stream depends on
- * the model, the seed, the node count and the step counts, but not on threads or batch size. */
+/* An endless, seeded stream of graphs from one model, which takes the training graphs' sizes evenly
+ * and not at random. On one CPU, graph i of the stream depends on
+ * the model, the seed, the node count, the quality and the step counts, but not on threads or batch
+ * size. */
 typedef struct ggsd_sampler ggsd_sampler;
 
 /* Where a sample's edges come from. */
@@ -448,6 +455,13 @@ typedef enum ggsd_decoding {
     GGSD_DECODE_NOISE = 2
 } ggsd_decoding;
 
+/* Trades time for quality. The default is the settings that training chose and stored. */
+typedef enum ggsd_quality {
+    GGSD_QUALITY_DEFAULT = 0,
+    GGSD_QUALITY_FAST = 1, /* about half the steps */
+    GGSD_QUALITY_BEST = 2  /* twice the steps, and more for a graph that is still in doubt */
+} ggsd_quality;
+
 typedef struct ggsd_sample_options {
     size_t struct_size;
     uint64_t seed;
@@ -457,8 +471,9 @@ typedef struct ggsd_sample_options {
     uint32_t threads;         /* 0 for all cores */
     uint32_t batch;           /* the most graphs that a thread works on at once; 0 to choose */
     uint32_t nodes;           /* 0: sizes follow the training set */
-    uint32_t denoiser_steps;  /* 0: the model's own */
-    uint32_t predictor_steps; /* 0: the model's own */
+    uint32_t quality;         /* a ggsd_quality */
+    uint32_t denoiser_steps;  /* 0: as `quality` says */
+    uint32_t predictor_steps; /* likewise; a graph that is still in doubt then gets more */
     uint32_t unconstrained;   /* non-zero: ignore the model's rules */
 
     /* Conditioning. Graph i of the stream takes after donor i % count of `like`, and has its node

@@ -48,36 +48,21 @@ KERNEL(op, sign_blind_backward) {
                  out[2 * (k + wide) + head] * squash_slope(row_of(&job->in[3], row)[head] - 2.0F));
 }
 
-/* A graph's total is y'y / n, with rows of whole quads. Going backward, with g the output's
- * gradient, (y'g + g'y) / n follows it. */
+/* A graph's total is y'y / n, with rows of whole quads. */
 BODY int gram_floats(int k) { return k * 4 * quads_in(k); }
 
 SUM_KERNEL(sum_grams) {
-    const nn_tensor *y = &job->in[0], *out = &job->out[0];
-    const int k = y->cols, a = q / quads_in(k), b = q % quads_in(k);
-    if (a < k)
-        return scaled(row_of(y, row)[a], load(y, row, b));
-    return add_scaled(scaled(row_of(y, row)[a - k], load_gradient(out, row, b)),
-                      gradient_of(out, row)[a - k], load(y, row, b));
-}
-
-BODY float times_gram(const op_job *job, int row, int col, const float *x, int which) {
-    const int k = job->in[0].cols;
-    const float *gram = row_of(&job->total, graph_of(job, &job->in[0], row));
-    float sum = 0;
-    for (int a = 0; a < k; a++)
-        sum += a == col ? 0.0F : x[a] * gram[which * gram_floats(k) + a * 4 * quads_in(k) + col];
-    return sum;
+    const nn_tensor *y = &job->in[0];
+    return scaled(row_of(y, row)[q / quads_in(y->cols)], load(y, row, q % quads_in(y->cols)));
 }
 
 KERNEL(op, skew_forward) {
-    row_of(&job->out[0], row)[col] = times_gram(job, row, col, row_of(&job->in[0], row), 0);
-}
-
-KERNEL(op, skew_backward) {
-    give_one(&job->in[0], row, col,
-             times_gram(job, row, col, gradient_of(&job->out[0], row), 0) +
-                 times_gram(job, row, col, row_of(&job->in[0], row), 1));
+    const nn_tensor *y = &job->in[0];
+    const float *gram = row_of(&job->total, graph_of(job, y, row));
+    float sum = 0;
+    for (int a = 0; a < y->cols; a++)
+        sum += a == col ? 0.0F : row_of(y, row)[a] * gram[a * 4 * quads_in(y->cols) + col];
+    row_of(&job->out[0], row)[col] = sum;
 }
 
 /* The input and column that MOVE's gate number `at` multiplies. */

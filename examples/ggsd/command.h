@@ -51,11 +51,6 @@ bool arguments_ask_for_help(char **words);
     { "--device", NULL, "NAME", "auto (the default), cpu, cuda or cuda:N", .text = &(variable) }
 #define K_ARGUMENT(variable, about)                                                                \
     { "-k", NULL, "N|full", about, .k = &(variable) }
-#define END_ARGUMENT(variable)                                                                     \
-    {                                                                                              \
-        "--spectrum", NULL, "smallest|largest", "which eigenpairs (default smallest)",             \
-            .choice = &(variable)                                                                  \
-    }
 #define JSON_ARGUMENT(variable)                                                                    \
     { "--json", .help = "print one JSON object", .flag = &(variable) }
 

@@ -13,7 +13,7 @@ static struct {
     const char *model, *output, *spectra, *device;
     uint64_t seed, first;
     uint32_t count, nodes, threads, batch, denoiser_steps, predictor_steps, decoding, candidates,
-        ancestral;
+        ancestral, quality;
     bool unconstrained, orthonormalise;
     condition_arguments conditions;
 } given;
@@ -23,6 +23,8 @@ static const argument ARGUMENTS[] = {
      .text = &given.model},
     COUNT_ARGUMENT(given.count),
     OUTPUT_ARGUMENT(given.output, "OUT", "the extension picks the format"),
+    {"--quality", NULL, "default|fast|best", "fast takes half the time, and best twice",
+     .choice = &given.quality},
     {"--first", NULL, "I", "start at graph I of the seed's run (default 0)", .whole = &given.first},
     {"--spectra", NULL, "OUT.h5", "also save the generated spectra", .text = &given.spectra},
     {"--nodes", NULL, "N", "nodes in each graph (default: as in training)", .count = &given.nodes},
@@ -49,9 +51,9 @@ static const argument ARGUMENTS[] = {
      .count = &given.candidates},
     {"--sampler", NULL, "ddim|ddpm", "for the paper preset (default ddim)",
      .choice = &given.ancestral},
-    {"--denoiser-steps", NULL, "N", "steps for a spectrum (default: the model's)",
+    {"--denoiser-steps", NULL, "N", "steps for a spectrum (default: by --quality)",
      .count = &given.denoiser_steps},
-    {"--predictor-steps", NULL, "N", "steps for its edges (default: the model's)",
+    {"--predictor-steps", NULL, "N", "steps for its edges (default: by --quality)",
      .count = &given.predictor_steps},
     {"--batch", NULL, "N", "the most graphs that a thread holds at once", .count = &given.batch},
     SEED_ARGUMENT(given.seed),
@@ -72,6 +74,7 @@ static ggsd_status start_sampler(const ggsd_model *model, ggsd_sampler **sampler
     options.threads = given.threads;
     options.batch = given.batch;
     options.nodes = given.nodes;
+    options.quality = given.quality;
     options.denoiser_steps = given.denoiser_steps;
     options.predictor_steps = given.predictor_steps;
     options.unconstrained = given.unconstrained;

@@ -16,20 +16,21 @@ static struct {
     uint64_t seed;
     uint32_t steps, batch, threads, k, end, width, depth, predictor_width, predictor_depth, preset;
     bool resume;
-} given;
+} given = {.end = GGSD_SPECTRUM_AUTO};
 
 static const argument ARGUMENTS[] = {
     {"DATA", .help = "the graphs to learn from", .required = true, .text = &given.data},
     OUTPUT_ARGUMENT(given.output, "MODEL.h5", "where to save the model"),
-    {"--val", NULL, "DATA", "picks the best weights (default: a part of DATA)",
+    {"--val", NULL, "DATA", "picks weights and settings (default: part of DATA)",
      .text = &given.validation},
     {"--time", NULL, "DURATION", "train for 90s, 10m (the default), 1h30m, ...",
      .seconds = &given.seconds},
     {"--steps", NULL, "N", "train for N steps instead, repeatably", .count = &given.steps},
     {"--preset", NULL, "default|paper", "our method, or the published one",
      .choice = &given.preset},
-    K_ARGUMENT(given.k, "eigenpairs that the model generates"),
-    END_ARGUMENT(given.end),
+    K_ARGUMENT(given.k, "eigenpairs to generate (default: by the data)"),
+    {"--spectrum", NULL, "smallest|largest|auto", "which eigenpairs (default: by the data)",
+     .choice = &given.end},
     {"--width", NULL, "N", "the denoiser's channels, a multiple of 16", .count = &given.width},
     {"--depth", NULL, "N", "the denoiser's layers", .count = &given.depth},
     {"--predictor-width", NULL, "N", "the predictor's channels, a multiple of 32",

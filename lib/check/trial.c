@@ -84,12 +84,13 @@ static float draw(random_stream *random, check_fill fill, uint64_t key) {
 static void fill(const check_trial *trial, const nn_tensor *x, float *to, check_fill kind,
                  int stream) {
     const nn_batch batch = nn_batch_view(trial->builder, NULL);
+    const bool in_words = trial->call.layer || trial->call.op == NN_PATHS;
     for (int g = 0; to && g < batch.rows[NN_GRAPHS]; g++) {
         random_stream random = random_start(batch.key[g], RANDOM_VALIDATION, (uint64_t)stream);
         for (int r = batch.first[x->domain][g]; r < batch.first[x->domain][g + 1]; r++)
             for (int c = 0; c < x->cols; c++) {
                 const float value = draw(&random, kind, batch.key[g]);
-                to[(size_t)r * x->stride + c] = trial->call.layer ? exact_in_bf16(value) : value;
+                to[(size_t)r * x->stride + c] = in_words ? exact_in_bf16(value) : value;
             }
     }
 }

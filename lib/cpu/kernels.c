@@ -18,6 +18,8 @@ static size_t scratch_floats(const nn_call *call, const nn_batch *batch) {
         return attention_scratch(call, batch->most_nodes);
     case NN_SKEW:
         return skew_scratch(call);
+    case NN_PATHS:
+        return paths_scratch(call, batch);
     case NN_SHAPE:
         return shape_scratch(batch);
     case NN_CROSS_ATTENTION:
@@ -40,7 +42,7 @@ const cpu_table CPU_TABLE = {
             [NN_CENTRE] = {centre_forward, centre_backward},
             [NN_NEAR_ATTENTION] = {attention_forward, attention_backward},
             [NN_SIGN_BLIND] = {sign_blind_forward, sign_blind_backward},
-            [NN_SKEW] = {skew_forward, skew_backward},
+            [NN_SKEW] = {skew_forward, NULL},
             [NN_MOVE] = {move_forward, move_backward},
             [NN_GATHER] = {gather_forward, gather_backward},
             [NN_ENDS] = {ends_forward, ends_backward},

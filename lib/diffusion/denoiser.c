@@ -101,9 +101,9 @@ static nn_blocking blocking_of(const denoiser_config *config, int layer) {
 }
 
 /* Nodes attend to their neighbours in y, the current guess at the clean embedding, and then move.
- */
+ * The skew is that of the input z: it is cubic, so y's own could blow up from layer to layer. */
 static state layer(nn_program *p, const denoiser_config *config, state s, nn_id y, nn_id z,
-                   int index) {
+                   nn_id skew, int index) {
     const int d = (int)config->width, k = (int)config->k, heads = (int)config->heads;
     const nn_id cue = nn_linear(p, "cue", .in = {s.context}, .cols = d, .activation = NN_SILU);
 
@@ -124,7 +124,6 @@ static state layer(nn_program *p, const denoiser_config *config, state s, nn_id 
     const nn_id unit = nn_norm(p, s.nodes, NN_NONE);
     const nn_id gates = nn_linear(p, "gates", .in = {unit}, .cols = (heads + 3) * k, .hidden = true,
                                   .zeroed = true);
-    const nn_id skew = nn_skew(p, y);
     s.velocity = nn_move(p, s.velocity, gates, near.pull, y, z, skew);
     if (config->tilted && index >= (int)config->layers / 2) {
         const nn_id lean_gates = nn_linear(p, "lean", .in = {unit}, .cols = (heads + 3) * k,
@@ -150,7 +149,7 @@ spectrum_tensors denoise(nn_program *p, const denoiser_config *config, denoiser_
     if (config->paper)
         return cross_denoise(p, config, setting, noisy);
     const int d = (int)config->width;
-    const nn_id z = noisy.vectors;
+    const nn_id z = noisy.vectors, skew = nn_skew(p, z);
     state s = {.velocity = NN_NONE};
     const nn_id told = nn_linear(p, "setting", .in = {noisy.values, setting.time, setting.size},
                                  .cols = d, .activation = NN_SILU);
@@ -161,7 +160,8 @@ spectrum_tensors denoise(nn_program *p, const denoiser_config *config, denoiser_
 
     for (uint32_t l = 0; l < config->layers; l++) {
         nn_scope(p, "layer%u/", l);
-        s = layer(p, config, s, l ? nn_blend(p, z, s.velocity, setting.to_clean) : z, z, (int)l);
+        s = layer(p, config, s, l ? nn_blend(p, z, s.velocity, setting.to_clean) : z, z, skew,
+                  (int)l);
     }
 
     nn_scope(p, "values/");

@@ -7,9 +7,8 @@
 #include "nn/runner.h"
 
 typedef struct {
-    bool paper;     /* the published network and schedule, in place of the default ones */
-    bool tilted;    /* see diffusion/tilt.h */
-    bool remembers; /* its steps have momentum */
+    bool paper;  /* the published network and schedule, in place of the default ones */
+    bool tilted; /* see diffusion/tilt.h */
     uint32_t k, width, layers, heads;
     uint32_t block; /* the most nodes that attend to one another */
     size_range sizes;

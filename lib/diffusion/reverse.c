@@ -7,16 +7,15 @@
 
 enum { START, IMPOSE, STEP };
 
-/* About the variance of a velocity around the denoiser's prediction of it. A step that treats the
- * prediction as exact, and has no momentum, loses that much, and its graphs come out too regular.
- */
-#define VELOCITY_VARIANCE 0.8F
+/* How far a step carries on the change in the guess at the clean spectrum since the step before.
+ * This much makes it of second order. */
+#define MOMENTUM 0.5F
 
 static reversed_part part_new(nn_program *p, const denoiser_config *config, nn_id state,
                               nn_domain domain) {
     const int k = (int)config->k;
     reversed_part part = {.state = state};
-    if (config->remembers) {
+    if (!config->paper) {
         part.to_guess = nn_input(p, NN_GRAPHS, 2);
         part.recall = nn_input(p, NN_GRAPHS, 2);
     }
@@ -173,15 +172,11 @@ static part_move weigh_step(float t, float after, float kept, float momentum) {
 
 static step_plan default_step(const drawing *job, float t, float after) {
     const float churn = job->schedule.churn;
-    const float momentum = t < 1 && after > 0 ? job->schedule.momentum : 0.0F;
+    const float momentum = t < 1 && after > 0 ? MOMENTUM : 0.0F;
     step_plan plan = {t, job->orders->values ? SETTLED_TIME : values_time(t),
                       weigh_step(t, after, 1.0F - churn, momentum),
                       weigh_step(values_time(t), values_time(after), 1.0F, momentum)};
-    const float replaced = sinf(angle_at(after)) * sinf(angle_at(after)) * churn;
-    const float pace = plan.vectors.advance[1];
-    const float lost =
-        after > 0 && !job->schedule.momentum ? VELOCITY_VARIANCE * pace * pace : 0.0F;
-    plan.vectors.fresh = sqrtf(replaced + lost);
+    plan.vectors.fresh = sinf(angle_at(after)) * sqrtf(churn);
     return plan;
 }
 

@@ -8,9 +8,6 @@
 typedef struct {
     uint32_t steps;
     float churn; /* default preset: the share of the eigenvectors' noise that each step replaces */
-    /* How far a step carries on the change in the guess at the clean spectrum since the step
-     * before. 0.5 makes it of second order. */
-    float momentum;
     /* For a tilted denoiser, and graphs to which that applies: the tilt, and the scale of the
      * eigenvalues' first noise. Both make a graph's proportions more typical. */
     float tilt, temperature;
@@ -21,7 +18,7 @@ typedef struct {
 typedef struct {
     nn_id state, advance, refresh;
     nn_id given, mask, to_noisy;
-    nn_id to_guess, recall; /* with momentum */
+    nn_id to_guess, recall; /* default preset */
 } reversed_part;
 
 typedef struct {

@@ -8,7 +8,7 @@
 
 /* A mark, then the density, the spread of the degrees and the clustering, scaled for a network.
  * Zeros stand for an unknown texture. */
-enum { TEXTURE_COLUMNS = 4 };
+enum { TEXTURE_DENSITY = 1, TEXTURE_COLUMNS = 4 };
 
 typedef struct {
     float columns[TEXTURE_COLUMNS];

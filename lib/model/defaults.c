@@ -1,11 +1,14 @@
 #include "core/memory.h"
 #include "diffusion/tilt.h"
 #include "graph/graph.h"
+#include "model/footprint.h"
+#include "model/survey.h"
 #include "model/trainer.h"
 #include "predictor/rules.h"
 
+enum { MANY_NODES = 100000 };
+
 static void apply_shape(ggsd_model *model, const ggsd_train_options *options) {
-    model->spectrum_end = options->spectrum_end;
     if (options->k)
         model->denoiser.k = options->k;
     if (options->width)
@@ -42,15 +45,16 @@ static void apply_paper_preset(ggsd_model *model) {
  * fewer steps do. */
 static void apply_large_defaults(ggsd_model *model, const ggsd_graph_set *graphs) {
     model->codebook.degree_ranges = degree_ranges_for(graphs);
-    model->denoiser.k = 8;
+    model->denoiser.k = MAX(model->denoiser.k, 8);
     model->denoiser.block = 128;
-    model->reverse =
-        (reverse_schedule){.steps = 14, .churn = 0.15F, .momentum = 0.5F, .temperature = 1.0F};
-    model->decode.steps = 8;
+    model->reverse.steps = 10;
+    model->decode.steps = 5;
+    model->decode.patience = 0;
 }
 
-ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs,
-                         const ggsd_train_options *options) {
+ggsd_status choose_model(trainer *t, const ggsd_graph_set *graphs) {
+    ggsd_model *model = t->model;
+    const ggsd_train_options *options = &t->options;
     size_range sizes = {GGSD_MAX_SPECTRAL_NODES, 1};
     model->rules = ALL_RULES;
     for (size_t g = 0; g < graphs->count; g++) {
@@ -64,22 +68,39 @@ ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs,
     model->graphs = graphs->count;
     TRY(codebook_learn(&model->codebook, graphs, options->validation));
     TRY(profiles_gather(&model->profiles, &model->codebook, graphs));
-    model->denoiser = (denoiser_config){
-        .k = 4, .width = 64, .layers = 6, .heads = 4, .block = LARGE_GRAPH, .sizes = sizes};
+    eigenpair_choice eigenpairs = {.end = options->spectrum_end == GGSD_SPECTRUM_LARGEST, .k = 1};
+    /* Without room for LAPACK the job is about to be refused, and with its whole need. */
+    const bool can_encode = footprint_spare((footprint){.encodes = true}, t->room, 1) >= 0;
+    if (options->preset != GGSD_PRESET_PAPER && can_encode)
+        TRY(survey_eigenpairs(
+            graphs, options->fine_tune ? options->fine_tune->spectrum_end : options->spectrum_end,
+            &eigenpairs));
+    t->clumped = eigenpairs.clumped;
+    model->spectrum_end = eigenpairs.end;
+    model->denoiser = (denoiser_config){.k = eigenpairs.k,
+                                        .width = 64,
+                                        .layers = 6,
+                                        .heads = 4,
+                                        .block = LARGE_GRAPH,
+                                        .sizes = sizes};
     model->predictor = (predictor_config){
         .width = 32,
         .search_blur = 1,
         .node_width = 32,
         .layers = 5,
         .edges_per_node = fmaxf((float)model->edges / (float)MAX(model->nodes, 1), 0.25F)};
-    model->reverse = (reverse_schedule){.steps = 32, .churn = 0.3F, .temperature = 1.0F};
-    model->decode = (decode_schedule){.steps = 32, .churn = 0.5F};
+    model->reverse = (reverse_schedule){.steps = 24, .churn = 0.1F, .temperature = 1.0F};
+    model->decode = (decode_schedule){
+        .steps = 20, .churn = 0.5F, .blur = 1.0F, .patience = USUAL_PATIENCE, .doubt = 0.06F};
+    /* Few examples of a simple layout teach a narrower denoiser as much, and it is quicker. */
+    if (model->nodes < MANY_NODES && eigenpairs.k < 4 && !has_large_graphs(sizes))
+        model->denoiser.width = 48;
     if (options->preset == GGSD_PRESET_PAPER)
         apply_paper_preset(model);
     else if (has_large_graphs(sizes))
         apply_large_defaults(model, graphs);
     /* A node's state has to hold its traits, and as much again. */
-    const uint32_t roomy = 64 * (((uint32_t)codebook_shape(&model->codebook).traits + 31) / 32);
+    const uint32_t roomy = 32 * (((uint32_t)codebook_shape(&model->codebook).traits + 15) / 16);
     model->denoiser.width = MIN(MAX(model->denoiser.width, roomy), MODEL_MOST_WIDTH);
     apply_shape(model, options);
     model_link_configs(model);
@@ -90,7 +111,22 @@ ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs,
     return GGSD_OK;
 }
 
-ggsd_status calibrate_model(ggsd_model *model, const corpus *train) {
+/* Where the layout leaves the edges to chance, nearly all pairs are candidates, and there is little
+ * to mend. Within clumps there is least, and what matters is their sizes, which need the tilt. */
+static void apply_loose_defaults(const trainer *t) {
+    ggsd_model *model = t->model;
+    model->decode.patience = 0;
+    model->decode.steps = t->clumped ? 5 : 8;
+    if (!t->clumped || !tilt_applies((int)model->denoiser.sizes.largest, (int)model->denoiser.k))
+        return;
+    if (!t->options.predictor_depth && !t->options.fine_tune)
+        model->predictor.layers = 3;
+    model->reverse =
+        (reverse_schedule){.steps = 28, .churn = 0.4F, .tilt = -4.0F, .temperature = 0.8F};
+}
+
+ggsd_status calibrate_model(const trainer *t, const corpus *train) {
+    ggsd_model *model = t->model;
     denoiser_calibrate(&model->denoiser, train->spectra, train->count * train->variants);
     if (model->predictor.paper)
         return model_build(model);
@@ -105,13 +141,10 @@ ggsd_status calibrate_model(ggsd_model *model, const corpus *train) {
         examples[count] = corpus_example(train, train->key, count, false);
         nodes += examples[count].spectrum.nodes;
     }
-    bool clumped = false;
-    TRY(predictor_calibrate(&model->predictor, examples, count, &model->edge_recall, &clumped));
-    /* The sizes of clumps need the tilt. It would make an even layout too regular. */
-    if (clumped && tilt_applies((int)model->denoiser.sizes.largest, (int)model->denoiser.k)) {
-        model->reverse.tilt = -3.0F;
-        model->reverse.temperature = 0.6F;
-    }
+    bool loose = false;
+    TRY(predictor_calibrate(&model->predictor, examples, count, &model->edge_recall, &loose));
+    if (loose)
+        apply_loose_defaults(t);
     return model_build(model);
 }
 
@@ -127,6 +160,11 @@ learner_recipe choose_recipe(const ggsd_model *model, network_id network) {
     if (network == DENOISER)
         return (learner_recipe){
             .batch_nodes = 2048, .check_interval = 100, .rate = 3e-3F, .decay = 0.1F};
-    return (learner_recipe){
-        .batch_nodes = 512, .check_interval = 400, .rate = 3e-3F, .decay = 0.02F};
+    /* The predictor would learn a small set by heart. Of clumps it has little to learn. */
+    const float decay = fminf(fmaxf(1200.0F / (float)MAX(model->nodes, 1), 0.02F), 0.15F);
+    return (learner_recipe){.batch_nodes = 512,
+                            .check_interval = 400,
+                            .rate = 3e-3F,
+                            .decay = decay,
+                            .surcharge = model->denoiser.tilted ? 2 : 0};
 }

@@ -6,28 +6,11 @@
 #include "predictor/ppgn.h"
 
 #include <stdio.h>
-#include <string.h>
 
 enum { NAME_BYTES = 128 };
 
 /* The steps that a file may ask of each network for one sample. A caller may ask for more. */
 enum { MOST_DEFAULT_STEPS = 2000 };
-
-/* The fields that older files of this format version lack, each with the value that keeps such a
- * model as it was. */
-static const field_default LATER_FIELDS[] = {
-    {"textures", 0},
-    {"degree_ranges", 0},
-    {"denoiser/block", LARGE_GRAPH},
-    {"denoiser/momentum", 0},
-    {"predictor/search_blur", 1},
-    {"training/inherited_steps", 0},
-    {"training/subgraphs", 0},
-    {"training/network_nodes", 0},
-    {"trial/samples", 0},
-    {"trial/copies", 0},
-    {NULL, 0},
-};
 
 ggsd_status archive_entry(archive a, const char *prefix, const char *name, store_type type,
                           store_shape shape, void *data, size_t stride) {
@@ -42,44 +25,15 @@ ggsd_status archive_refuse(archive a, const char *prefix, const char *name, cons
                 a.path, prefix, name, why);
 }
 
-static const field_default *default_for(const field_default *defaults, const char *entry) {
-    while (defaults->entry && strcmp(defaults->entry, entry) != 0)
-        defaults++;
-    return defaults->entry ? defaults : NULL;
-}
-
-static void field_set(const stored_field *field, void *record, double value) {
-    void *at = (char *)record + field->offset;
-    if (field->type == STORE_F32)
-        *(float *)at = (float)value;
-    else if (field->type == STORE_U32)
-        *(uint32_t *)at = (uint32_t)value;
-    else if (field->type == STORE_U64)
-        *(uint64_t *)at = (uint64_t)value;
-    else
-        *(double *)at = value;
-}
-
-ggsd_status archive_field(archive a, const char *prefix, const stored_field *field,
-                          const field_default *defaults, void *record) {
-    char entry[NAME_BYTES];
-    (void)snprintf(entry, sizeof entry, "%s%s", prefix, field->name);
-    const field_default *fallback = a.reading ? default_for(defaults, entry) : NULL;
-    if (fallback && !store_has(a.file, entry))
-        field_set(field, record, fallback->value);
-    else
-        TRY(archive_entry(a, "", entry, field->type, (store_shape){0},
-                          (char *)record + field->offset, 0));
-    const double value = field_value(field, record);
-    return isfinite(field->least) && !(value >= field->least && value <= field->most)
-               ? archive_refuse(a, "", entry, "is out of range")
-               : GGSD_OK;
-}
-
 ggsd_status archive_fields(archive a, const char *prefix, const stored_field *fields, size_t count,
                            void *record) {
-    for (const stored_field *field = fields; field < fields + count; field++)
-        TRY(archive_field(a, prefix, field, LATER_FIELDS, record));
+    for (const stored_field *field = fields; field < fields + count; field++) {
+        TRY(archive_entry(a, prefix, field->name, field->type, (store_shape){0},
+                          (char *)record + field->offset, 0));
+        const double value = field_value(field, record);
+        if (isfinite(field->least) && !(value >= field->least && value <= field->most))
+            return archive_refuse(a, prefix, field->name, "is out of range");
+    }
     return GGSD_OK;
 }
 
@@ -121,7 +75,7 @@ static ggsd_status check_configs(archive a, const ggsd_model *model) {
         return archive_refuse(a, "", "smallest_graph", "is above its largest_graph");
     if ((uint64_t)model->reverse.steps * MAX(model->candidates, 1) > MOST_DEFAULT_STEPS)
         return archive_refuse(a, "denoiser/", "sampling_steps", "are too many");
-    if (model->decode.steps > MOST_DEFAULT_STEPS)
+    if (model->decode.steps * (1 + model->decode.patience) > MOST_DEFAULT_STEPS)
         return archive_refuse(a, "predictor/", "sampling_steps", "are too many");
     if (model->preset != GGSD_PRESET_PAPER)
         return GGSD_OK;

@@ -16,17 +16,7 @@ ggsd_status archive_entry(archive a, const char *prefix, const char *name, store
                           store_shape shape, void *data, size_t stride);
 ggsd_status archive_refuse(archive a, const char *prefix, const char *name, const char *why);
 
-/* The value of a field in a file that lacks it. A list of these ends with a NULL entry. */
-typedef struct {
-    const char *entry;
-    double value;
-} field_default;
-
 /* Reading and writing both refuse values that are not finite or are out of range. */
-ggsd_status archive_field(archive a, const char *prefix, const stored_field *field,
-                          const field_default *defaults, void *record);
-
-/* The same, with the defaults in file.c's LATER_FIELDS. */
 ggsd_status archive_fields(archive a, const char *prefix, const stored_field *fields, size_t count,
                            void *record);
 ggsd_status archive_floats(archive a, const char *prefix, const char *name, store_shape shape,

@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-enum { MOST_ATTEMPTS = 100 };
+enum { MOST_ATTEMPTS = 100, MOST_RUNAWAYS = 3 };
 
 #define RUNAWAY 1e12F
 
@@ -124,18 +124,29 @@ static ggsd_status draw_most_orthonormal(const ggsd_sampler *sampler, sampler_la
     return GGSD_OK;
 }
 
-/* A handful of nodes can make the denoiser of much larger graphs run away. All their pairs are
- * candidates, so any layout serves. */
-static ggsd_status mend_runaway(const denoiser_config *config, const spectrum_order *order) {
-    const spectrum drawn = order->result;
+static bool ran_away(spectrum drawn, size_t k) {
     bool bounded = true;
-    for (size_t i = 0; i < (size_t)drawn.nodes * config->k; i++)
+    for (size_t i = 0; i < (size_t)drawn.nodes * k; i++)
         bounded &= fabsf(drawn.vectors[i]) < RUNAWAY;
-    if (bounded)
-        return GGSD_OK;
-    if ((uint32_t)drawn.nodes >= config->sizes.smallest)
-        return FAIL(GGSD_ERROR_NUMERIC, "the denoiser gives numbers that are huge or not finite");
-    draw_noise(config, order);
+    return !bounded;
+}
+
+/* One unlucky draw must not end a long run. And a handful of nodes can always make the denoiser of
+ * much larger graphs run away; all their pairs are candidates, so any layout serves. */
+static ggsd_status mend_runaway(const ggsd_sampler *sampler, sampler_lane *lane,
+                                spectrum_order order) {
+    const denoiser_config *config = &sampler->model->denoiser;
+    const bool familiar = (uint32_t)order.result.nodes >= config->sizes.smallest;
+    for (int attempt = 0; ran_away(order.result, config->k); attempt++) {
+        if (attempt == MOST_RUNAWAYS)
+            return FAIL(GGSD_ERROR_NUMERIC,
+                        "the denoiser gives numbers that are huge or not finite");
+        order.key = random_key(order.key, RANDOM_SPECTRUM, 0);
+        if (familiar)
+            TRY(draw_candidates(sampler, lane, &order, 1));
+        else
+            draw_noise(config, &order);
+    }
     return GGSD_OK;
 }
 
@@ -147,7 +158,7 @@ static ggsd_status make_spectra(const ggsd_sampler *sampler, sampler_lane *lane,
     else
         TRY(draw_most_orthonormal(sampler, lane, count));
     for (size_t g = 0; g < count; g++)
-        TRY(mend_runaway(&model->denoiser, &lane->spectra[g]));
+        TRY(mend_runaway(sampler, lane, lane->spectra[g]));
     for (size_t g = 0; sampler->orthonormalise && g < count; g++)
         basis_orthonormalise(lane->spectra[g].result, model->denoiser.k);
     /* A donor's eigenvectors say which node is which. */
@@ -194,6 +205,8 @@ static ggsd_status make_drafts(const ggsd_sampler *sampler, sampler_lane *lane, 
     }
     TRY(decode_spectra(&model->decoder, sampler->decode, &sampler->weights[PREDICTOR],
                        &lane->runners[PREDICTOR], lane->graphs, count));
+    for (size_t g = 0; g < count; g++)
+        lane->predictor_steps += lane->graphs[g].steps;
     for (size_t g = 0; model->codebook.degree_ranges && g < count; g++)
         TRY(meet_degrees(model, &lane->graphs[g]));
     return GGSD_OK;

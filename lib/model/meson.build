@@ -4,5 +4,6 @@ lib_sources += files(
   'device.c', 'file.c', 'file_attributes.c', 'footprint.c', 'forger.c', 'group.c', 'inherit.c',
   'learner.c',
   'model.c', 'plan.c', 'prepare.c', 'profiles.c', 'request.c', 'roles.c', 'sampler.c', 'scale.c',
-  'subgraphs.c', 'team.c', 'textures.c', 'train.c', 'train_options.c', 'trial.c',
+  'subgraphs.c', 'survey.c', 'team.c', 'textures.c', 'train.c', 'train_options.c', 'trial.c',
+  'tuning.c',
 )

@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "predictor/rules.h"
 
+#include <inttypes.h>
 #include <jansson.h>
 #include <string.h>
 
@@ -52,10 +53,10 @@ static const stored_field common[] = {
 };
 
 static const stored_field default_only[] = {
+    FIELD("training/tuning_samples", U32, tuning_samples, 0, UINT32_MAX),
     FIELD("textures", U32, textures.count, 0, MOST_TEXTURES),
     FIELD("degree_ranges", U32, codebook.degree_ranges, 0, MOST_DEGREE_RANGES),
     FIELD("denoiser/block", U32, denoiser.block, 2 * NN_ALIGN, 1024),
-    FIELD("denoiser/momentum", F32, reverse.momentum, 0, 1),
     FIELD("denoiser/churn", F32, reverse.churn, 0, 1),
     FIELD("denoiser/tilt", F32, reverse.tilt, -16, 1),
     FIELD("denoiser/temperature", F32, reverse.temperature, 0, 2),
@@ -64,6 +65,9 @@ static const stored_field default_only[] = {
     FIELD("predictor/edge_recall", F32, edge_recall, 0, 1),
     FIELD("predictor/sampling_steps", U32, decode.steps, 1, MODEL_MOST_STEPS),
     FIELD("predictor/churn", F32, decode.churn, 0, 1),
+    FIELD("predictor/patience", U32, decode.patience, 0, MODEL_MOST_PATIENCE),
+    FIELD("predictor/doubt", F32, decode.doubt, 0.001, 10),
+    FIELD("predictor/sampling_blur", F32, decode.blur, 0.5, 1.5),
     FIELD("predictor/blur", F32, predictor.blur, 0.01, 4),
     FIELD("predictor/search_blur", F32, predictor.search_blur, 0, 1),
 };
@@ -104,7 +108,6 @@ const nn_layout *model_layout(const ggsd_model *model, network_id network) {
 void model_link_configs(ggsd_model *model) {
     model->denoiser.tilted = model->reverse.tilt != 0;
     model->denoiser.paper = model->predictor.paper = model->preset == GGSD_PRESET_PAPER;
-    model->denoiser.remembers = model->reverse.momentum != 0;
     model->denoiser.edges_per_node = model->predictor.edges_per_node;
     model->predictor.k = model->denoiser.k;
     model->predictor.sizes = model->denoiser.sizes;
@@ -136,8 +139,11 @@ ggsd_status model_widen_weights(ggsd_model *model, network_id network, size_t fl
 
 static json_t *field_json(const stored_field *field, const ggsd_model *model) {
     const double value = field_value(field, model);
-    if (field->type == STORE_U64 && value < (double)INT64_MAX)
-        return json_integer((json_int_t) * (const uint64_t *)((const char *)model + field->offset));
+    if (field->type == STORE_U64) {
+        const uint64_t exact = *(const uint64_t *)((const char *)model + field->offset);
+        return exact <= INT64_MAX ? json_integer((json_int_t)exact)
+                                  : json_sprintf("%" PRIu64, exact);
+    }
     if (field->type == STORE_U32)
         return json_integer((json_int_t)value);
     return isfinite(value) ? json_real(value) : json_null();

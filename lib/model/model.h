@@ -8,7 +8,7 @@
 #include "model/textures.h"
 #include "predictor/decode.h"
 
-enum { MODEL_FORMAT_VERSION = 1, MODEL_MOST_STEPS = 100000 };
+enum { MODEL_FORMAT_VERSION = 1, MODEL_MOST_STEPS = 100000, MODEL_MOST_PATIENCE = 16 };
 enum { MODEL_MOST_WIDTH = 512, MODEL_MOST_LAYERS = 32, MODEL_MOST_CANDIDATES = 1000 };
 
 typedef enum { DENOISER, PREDICTOR, NETWORKS } network_id;
@@ -42,8 +42,9 @@ struct ggsd_model {
     texture_table textures;
     uint64_t seed;
     double seconds;
-    uint32_t subgraphs, network_nodes;    /* if it learned from subgraphs: of the largest network */
-    uint64_t inherited_steps;             /* of the models that it was fine-tuned from */
+    uint32_t subgraphs, network_nodes; /* if it learned from subgraphs: of the largest network */
+    uint64_t inherited_steps;          /* of the models that it was fine-tuned from */
+    uint32_t tuning_samples; /* that each of the sampler's settings was tried on; 0 if untuned */
     uint32_t trial_samples, trial_copies; /* drawn after training; isomorphic to a training graph */
     float edge_recall; /* the share of the training edges that are candidate pairs */
 

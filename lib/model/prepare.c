@@ -20,7 +20,7 @@
 enum { HELD_OUT_SHARE = 10 };
 
 /* Calibration gives the predictor between about these counts of neighbours. */
-enum { FEWEST_NEIGHBOURS = 20, MOST_NEIGHBOURS = 512 };
+enum { FEWEST_NEIGHBOURS = 16, MOST_NEIGHBOURS = 512 };
 
 /* The host's copies of a network's parameters: published and last good ones, and two copies of a
  * checkpoint while it is written. */
@@ -120,11 +120,11 @@ static ggsd_status encode(trainer *t, corpus *c) {
 
 static ggsd_status calibrate(trainer *t) {
     if (t->train.strata == 1)
-        return calibrate_model(t->model, &t->train);
+        return calibrate_model(t, &t->train);
     corpus common = {0};
     ggsd_status status = corpus_gather(&t->train, &t->crew, &common);
     if (status == GGSD_OK)
-        status = calibrate_model(t->model, &common);
+        status = calibrate_model(t, &common);
     corpus_clear(&common);
     return status;
 }
@@ -205,7 +205,7 @@ static ggsd_status split_data(trainer *t, const ggsd_graph_set *graphs) {
 static ggsd_status start_model(trainer *t, const ggsd_graph_set *graphs) {
     t->fingerprint = fingerprint_graphs(graphs, t->options.validation);
     t->model->seed = t->options.seed;
-    TRY(t->options.resume ? checkpoint_open(t) : choose_model(t->model, graphs, &t->options));
+    TRY(t->options.resume ? checkpoint_open(t) : choose_model(t, graphs));
     if (t->options.fine_tune)
         TRY(inherit_settings(t->model, t->options.fine_tune, graphs));
     t->started -= t->model->seconds;
@@ -273,6 +273,7 @@ static ggsd_status fit_training(trainer *t, size_t wanted) {
     TRY(measure_pairs(t, &pairs));
     TRY(fit_threads(t, pairs, &threads));
     notice_fewer_threads(threads, wanted, t->options.notice, t->options.user);
+    t->options.threads = (uint32_t)threads; /* for what follows training too */
     if (threads == pool_threads(t->pool))
         return GGSD_OK;
     pool_free(t->pool);

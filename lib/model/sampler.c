@@ -27,6 +27,8 @@ static ggsd_status check_options(const ggsd_model *model, const ggsd_sample_opti
     if (options->candidates > MODEL_MOST_CANDIDATES)
         return FAIL(GGSD_ERROR_LIMIT, "the best of %u spectra was asked for; the most is %d",
                     options->candidates, MODEL_MOST_CANDIDATES);
+    if (options->quality > GGSD_QUALITY_BEST)
+        return FAIL(GGSD_ERROR_ARGUMENT, "%u is not a quality", options->quality);
     if (options->first > INT64_MAX)
         return FAIL(GGSD_ERROR_ARGUMENT, "the first graph's number must be below 2^63");
     if (model->preset != GGSD_PRESET_PAPER)
@@ -76,6 +78,18 @@ static ggsd_status fit_threads(ggsd_sampler *sampler, const ggsd_sample_options 
     return GGSD_OK;
 }
 
+static void apply_quality(ggsd_sampler *sampler, ggsd_quality quality) {
+    uint32_t *const steps[] = {&sampler->reverse.steps, &sampler->decode.steps};
+    if (quality == GGSD_QUALITY_DEFAULT)
+        return;
+    for (size_t i = 0; i < COUNT_OF(steps); i++)
+        *steps[i] =
+            quality == GGSD_QUALITY_BEST ? 2 * *steps[i] : MIN(*steps[i], *steps[i] / 2 + 1);
+    sampler->decode.doubt *= quality == GGSD_QUALITY_BEST ? 0.5F : 2.0F;
+    if (sampler->model->preset == GGSD_PRESET_PAPER)
+        sampler->reverse.steps = MIN(sampler->reverse.steps, LINEAR_STEPS);
+}
+
 static ggsd_status sampler_init(ggsd_sampler *sampler, const ggsd_sample_options *options) {
     const ggsd_model *model = sampler->model;
     TRY(request_init(&sampler->request, model, options));
@@ -88,6 +102,7 @@ static ggsd_status sampler_init(ggsd_sampler *sampler, const ggsd_sample_options
     sampler->reverse.ancestral = options->ancestral;
     if (options->ancestral)
         sampler->reverse.steps = LINEAR_STEPS;
+    apply_quality(sampler, options->quality);
     if (options->denoiser_steps)
         sampler->reverse.steps = options->denoiser_steps;
     if (options->predictor_steps)
@@ -180,7 +195,8 @@ static ggsd_status draw(ggsd_sampler *sampler, size_t count, ggsd_graph_set *set
     for (sampler_lane *lane = sampler->lanes; lane < sampler->lanes + lanes; lane++) {
         sampler->repairs += status == GGSD_OK ? lane->repairs : 0;
         sampler->redraws += status == GGSD_OK ? lane->redraws : 0;
-        lane->repairs = lane->redraws = 0;
+        sampler->predictor_steps += lane->predictor_steps;
+        lane->repairs = lane->redraws = lane->predictor_steps = 0;
     }
     TRY(status);
     set->count += count;

@@ -15,7 +15,7 @@ typedef struct {
     float *numbers; /* the spectra's memory */
     uint32_t *node_labels;
     size_t number_capacity, label_capacity;
-    uint64_t repairs, redraws; /* in the current draw */
+    uint64_t repairs, redraws, predictor_steps; /* in the current draw */
 } sampler_lane;
 
 struct ggsd_sampler {
@@ -26,7 +26,7 @@ struct ggsd_sampler {
     ggsd_decoding decoding;
     bool orthonormalise;
     sample_request request;
-    uint64_t next, repairs, redraws;
+    uint64_t next, repairs, redraws, predictor_steps;
     size_t most_in_group, threads;
     nn_device *device;
     nn_weights weights[NETWORKS];

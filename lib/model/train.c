@@ -15,10 +15,10 @@ static uint64_t steps_taken(const trainer *t) {
     return t->model->networks[DENOISER].total_steps + t->model->networks[PREDICTOR].total_steps;
 }
 
-/* The share of the budget that is spent after so long. */
+/* The share of the networks' budget that is spent after so long. */
 static double budget_spent(const trainer *t, double seconds) {
     return fmin(t->options.steps ? (double)steps_taken(t) / (double)t->options.steps
-                                 : seconds / t->options.seconds,
+                                 : seconds / ((1 - TUNING_SHARE) * t->options.seconds),
                 1);
 }
 
@@ -131,7 +131,13 @@ ggsd_status ggsd_model_train(const ggsd_graph_set *graphs, const ggsd_train_opti
     trainer t = {.started = now()};
     ggsd_status status = team_leave(&t.crew, train(&t, graphs, options));
     const size_t trial = status == GGSD_OK ? trial_size(&t) : 0;
+    ggsd_graph_set real = {0};
+    if (status == GGSD_OK)
+        tuning_choose_graphs(&t, &real);
     trainer_clear(&t);
+    if (real.count)
+        tuning_run(&t, &real);
+    free((void *)real.graphs);
     if (trial)
         trial_run(&t, graphs, trial);
     if (status == GGSD_OK)

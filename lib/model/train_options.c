@@ -6,8 +6,8 @@
 
 #define MOST_SECONDS 1e9
 
-static const ggsd_train_options defaults = {.struct_size = sizeof defaults,
-                                            .checkpoint_seconds = 60};
+static const ggsd_train_options defaults = {
+    .struct_size = sizeof defaults, .checkpoint_seconds = 60, .spectrum_end = GGSD_SPECTRUM_AUTO};
 
 void ggsd_train_options_init(ggsd_train_options *options, size_t struct_size) {
     options_init(options, struct_size, &defaults);
@@ -64,7 +64,9 @@ static ggsd_status check_shape(const ggsd_graph_set *graphs, ggsd_train_options 
     TRY(check_network("", options->width, NN_ALIGN, options->depth));
     TRY(check_network("predictor's ", options->predictor_width, 2 * NN_ALIGN,
                       options->predictor_depth));
-    return spectral_check(options->spectrum_end, MAX(k, 1));
+    return options->spectrum_end == GGSD_SPECTRUM_AUTO
+               ? GGSD_OK
+               : spectral_check(options->spectrum_end, MAX(k, 1));
 }
 
 static ggsd_status join_team(const ggsd_train_options *options, team *crew) {
@@ -103,7 +105,9 @@ ggsd_status check_same_shape(const ggsd_train_options *asked, const ggsd_model *
         uint32_t asked, saved;
     } parts[] = {{"preset", asked->preset, model->preset},
                  {"k", asked->k, model->denoiser.k},
-                 {"end of the spectrum", asked->spectrum_end, model->spectrum_end},
+                 {"end of the spectrum",
+                  asked->spectrum_end == GGSD_SPECTRUM_AUTO ? 0 : asked->spectrum_end + 1,
+                  model->spectrum_end + 1},
                  {"width", asked->width, model->denoiser.width},
                  {"depth", asked->depth, model->denoiser.layers},
                  {"predictor width", asked->predictor_width, model->predictor.width},

@@ -9,6 +9,7 @@
 #include "predictor/loss.h"
 
 enum { TRAINING_VARIANTS = 64, HELD_OUT_VARIANTS = 8, TRAINING_MOST_BATCH = 1 << 16 };
+enum { USUAL_PATIENCE = 4 };
 
 typedef struct {
     ggsd_train_options options;
@@ -25,6 +26,7 @@ typedef struct {
     contest_loss contest; /* the paper preset's, in place of `predictor` */
     learner learners[NETWORKS];
     store *resumed; /* the checkpoint, until the learners have read it */
+    bool clumped;   /* as the survey found */
     bool stopped;   /* by the caller */
     double started; /* on the monotonic clock, as if the run had never been broken */
 } trainer;
@@ -51,18 +53,33 @@ bool asked_to_stop(const trainer *t, bool encoding);
 
 /* trial.c */
 
+/* Floating-point ones for a sample with so many steps, as training measured them. */
+double sample_operations(const ggsd_model *model, double denoiser_steps, double predictor_steps);
+ggsd_status trial_sampler(const trainer *t, bool unconstrained, ggsd_sampler **sampler);
+/* Gives fewer if the caller asks to stop. Free the set even after a failure. */
+ggsd_status trial_draw(const trainer *t, ggsd_sampler *sampler, size_t count,
+                       ggsd_graph_set **samples);
 /* How many samples the run can afford. */
 size_t trial_size(const trainer *t);
 /* Once the trainer is cleared. A failure is only a notice, as it must not cost the model. */
 void trial_run(const trainer *t, const ggsd_graph_set *graphs, size_t count);
 
+/* tuning.c */
+
+/* Of a time budget. */
+#define TUNING_SHARE 0.05
+
+/* Borrows the graphs to compare samples with, or none if the run can't be tuned. */
+void tuning_choose_graphs(const trainer *t, ggsd_graph_set *real);
+/* As trial_run. A failure leaves the best settings so far. */
+void tuning_run(const trainer *run, const ggsd_graph_set *real);
+
 /* defaults.c: all that is chosen from the data. */
 
-/* Fills in a zeroed model. The options' k is resolved. */
-ggsd_status choose_model(ggsd_model *model, const ggsd_graph_set *graphs,
-                         const ggsd_train_options *options);
+/* Fills in the zeroed model. The options' k is resolved. */
+ggsd_status choose_model(trainer *t, const ggsd_graph_set *graphs);
 /* The choices that need the spectra. It then builds the model. */
-ggsd_status calibrate_model(ggsd_model *model, const corpus *train);
+ggsd_status calibrate_model(const trainer *t, const corpus *train);
 learner_recipe choose_recipe(const ggsd_model *model, network_id network);
 
 /* inherit.c */

@@ -7,28 +7,36 @@ enum { MOST_SAMPLES = 200 };
 
 /* The trial costs this share of training. A short or stopped run gets a larger one, of up to about
  * two seconds on one core. */
-#define TRIAL_SHARE 0.03
+#define TRIAL_SHARE 0.02
 #define BRIEF_SHARE 0.25
 #define BRIEF_OPERATIONS 1e11
 
-size_t trial_size(const trainer *t) {
-    const ggsd_model *model = t->model;
-    const double passes[NETWORKS] = {(double)model->reverse.steps * MAX(model->candidates, 1),
-                                     MAX(model->decode.steps, 1)};
-    const double growth =
-        fmax((double)model->nodes / (double)model->graphs / t->train.sizes.mean, 1);
-    double spent = 0, each = 0;
+/* A forward pass is a third of learning from an example. */
+double sample_operations(const ggsd_model *model, double denoiser_steps, double predictor_steps) {
+    const double passes[NETWORKS] = {denoiser_steps, predictor_steps};
+    double sum = 0;
     for (network_id n = 0; n < NETWORKS; n++) {
         const trained_network *network = &model->networks[n];
-        if (!network->total_examples)
-            return 0;
-        spent += network->operations / (double)t->crew.ranks;
-        /* A forward pass is a third of learning from an example. */
-        each += growth * passes[n] * network->operations / (double)network->total_examples / 3;
+        sum += network->total_examples
+                   ? passes[n] * network->operations / (double)network->total_examples / 3
+                   : INFINITY;
     }
+    return fmax(sum, 1);
+}
+
+size_t trial_size(const trainer *t) {
+    const ggsd_model *model = t->model;
+    const double growth =
+        fmax((double)model->nodes / (double)model->graphs / t->train.sizes.mean, 1);
+    const double each =
+        growth * sample_operations(model, (double)model->reverse.steps * MAX(model->candidates, 1),
+                                   MAX(model->decode.steps, 1));
+    const double spent =
+        (model->networks[DENOISER].operations + model->networks[PREDICTOR].operations) /
+        (double)t->crew.ranks;
     const double allowed =
         fmax(t->stopped ? 0 : TRIAL_SHARE * spent, fmin(BRIEF_SHARE * spent, BRIEF_OPERATIONS));
-    return (size_t)fmin(allowed / fmax(each, 1), MOST_SAMPLES);
+    return (size_t)fmin(allowed / each, MOST_SAMPLES);
 }
 
 /* The same for isomorphic graphs. */
@@ -76,29 +84,35 @@ static ggsd_status count_copies(const ggsd_graph_set *samples, const ggsd_graph_
     return status;
 }
 
-static ggsd_status draw_trial(const trainer *t, size_t count, ggsd_graph_set *samples) {
+ggsd_status trial_sampler(const trainer *t, bool unconstrained, ggsd_sampler **sampler) {
     ggsd_sample_options options;
     ggsd_sample_options_init(&options, sizeof options);
-    options.seed = t->model->seed;
+    options.seed = ~t->model->seed; /* not the samples that the user is likeliest to draw */
     options.device = t->options.device;
     options.threads = t->options.threads;
-    ggsd_sampler *sampler = NULL;
-    ggsd_status status = ggsd_sampler_new(t->model, &options, &sampler);
-    while (status == GGSD_OK && samples->count < count) {
+    options.unconstrained = unconstrained;
+    return ggsd_sampler_new(t->model, &options, sampler);
+}
+
+ggsd_status trial_draw(const trainer *t, ggsd_sampler *sampler, size_t count,
+                       ggsd_graph_set **samples) {
+    TRY(ggsd_graph_set_new(samples));
+    while ((*samples)->count < count) {
         const size_t chunk = ggsd_sampler_chunk(sampler);
-        status = ggsd_sampler_draw(sampler, MIN(chunk, count - samples->count), samples);
+        TRY(ggsd_sampler_draw(sampler, MIN(chunk, count - (*samples)->count), *samples));
         if (!t->stopped && asked_to_stop(t, false))
             break;
     }
-    ggsd_sampler_free(sampler);
-    return status;
+    return GGSD_OK;
 }
 
 void trial_run(const trainer *t, const ggsd_graph_set *graphs, size_t count) {
+    ggsd_sampler *sampler = NULL;
     ggsd_graph_set *samples = NULL;
-    ggsd_status status = ggsd_graph_set_new(&samples);
+    ggsd_status status = trial_sampler(t, false, &sampler);
     if (status == GGSD_OK)
-        status = draw_trial(t, count, samples);
+        status = trial_draw(t, sampler, count, &samples);
+    ggsd_sampler_free(sampler);
     if (status == GGSD_OK)
         status = count_copies(samples, graphs, t->options.threads, &t->model->trial_copies);
     if (status == GGSD_OK)

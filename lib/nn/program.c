@@ -17,7 +17,7 @@ const nn_op_traits nn_traits[NN_OPS] = {
     [NN_CENTRE] = {.name = "centre", .differentiable = 0x1},
     [NN_NEAR_ATTENTION] = {.name = "near_attention", .differentiable = 0x7},
     [NN_SIGN_BLIND] = {.name = "sign_blind", .differentiable = 0xd},
-    [NN_SKEW] = {.name = "skew", .differentiable = 0x1},
+    [NN_SKEW] = {.name = "skew"},
     [NN_MOVE] = {.name = "move", .differentiable = 0x2f, .residual = true},
     [NN_GATHER] = {.name = "gather", .differentiable = 0x1},
     [NN_ENDS] = {.name = "ends", .differentiable = 0x3, .residual = true},

@@ -6,7 +6,7 @@
 #include "nn/ops.h"
 
 /* The columns of DRAW's odds. */
-enum { NN_ODDS_KEEP, NN_ODDS_NETWORK, NN_ODDS_PRIOR, NN_ODDS_SHARPNESS, NN_ODDS };
+enum { NN_ODDS_KEEP, NN_ODDS_NETWORK, NN_ODDS_PRIOR, NN_ODDS };
 
 PORTABLE philox4x32_ctr_t nn_random(uint64_t key, uint32_t salt, float round, uint64_t index) {
     return random_block(key, (uint64_t)salt << 32 | (uint32_t)round, index);
@@ -47,8 +47,7 @@ PORTABLE float nn_label_total(const float *logits, int labels) {
 PORTABLE void nn_draw_pair(uint32_t bits, const float *odds, const float *prior, const float *edge,
                            const float *logits, int labels, float *out) {
     const float guessed = odds[NN_ODDS_PRIOR] * nn_sigmoid(prior[0]);
-    const float predicted =
-        odds[NN_ODDS_NETWORK] * nn_sigmoid(odds[NN_ODDS_SHARPNESS] * nn_entry(logits, 0));
+    const float predicted = odds[NN_ODDS_NETWORK] * nn_sigmoid(nn_entry(logits, 0));
     const float prior_total = nn_label_total(prior, labels), total = nn_label_total(logits, labels);
     float left = bits_to_uniform(bits);
     out[0] = left < odds[NN_ODDS_KEEP] * nn_entry(edge, 0) + guessed + predicted ? 1.0F : 0.0F;

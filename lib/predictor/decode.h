@@ -9,14 +9,19 @@
 
 typedef struct {
     uint32_t steps;
-    float churn; /* the share of the settled pairs that each step draws again */
+    float churn; /* the share of the mended pairs that each step draws again */
+    float blur;  /* as a share of the usual one in training */
+    /* A graph of which the network still doubts more than `doubt` pairs after those steps gets
+     * more, until it has settled or has had `patience` times as many again. */
+    uint32_t patience;
+    float doubt;
 } decode_schedule;
 
 typedef struct {
     nn_program program;
     const predictor_config *config;
     scene_inputs scene;
-    nn_id round, odds, time, edges, logits, kept_edges, kept_pairs;
+    nn_id round, odds, time, earlier, edges, logits, kept_edges, kept_pairs;
     nn_id sketch; /* the paper preset has only this, `edges` and, for labels, `logits` */
 } decoder;
 
@@ -34,6 +39,8 @@ typedef struct {
     spectrum spectrum; /* with `kept`, its rows get reordered to match the graph's nodes */
     kept_graph kept;
     draft *result;
+    uint32_t steps; /* that it got */
+    float doubt;    /* about `result`, over the doubt that is allowed */
 } graph_order;
 
 /* `config` must outlive the decoder. Clear its program afterwards, even after a failure. */

@@ -11,10 +11,11 @@
 /* What a quarter more of them must add to the recall. */
 #define WORTHWHILE_RECALL 0.005F
 #define WANTED_RECALL 0.999
-/* Near neighbours hold about 99.9% of the edges in an even layout, and far fewer in clumps. */
+/* Near neighbours hold about 99.9% of the edges in an even layout, and far fewer in a loose one. */
 #define EVEN_RECALL 0.99
-/* The rare long edges between clumps are those that hold a graph together. */
-#define CLUMPED_RECALL 0.9999
+/* The rare long edges are those that hold a graph together. */
+#define LOOSE_RECALL 0.9999
+#define LOOSE_BLUR 0.5F
 
 static ggsd_status measure_recall(const predictor_config *config, const example *examples,
                                   size_t count, float *recall, size_t *pairs) {
@@ -59,11 +60,11 @@ static ggsd_status calibrate_for_large(predictor_config *config, const example *
  * pairs. Generated node attributes can contradict the layout, and a predictor that sees the layout
  * too well follows it and ignores them, so with those it tries more blur first. */
 ggsd_status predictor_calibrate(predictor_config *config, const example *examples, size_t count,
-                                float *recall, bool *clumped) {
-    *clumped = false;
+                                float *recall, bool *loose) {
+    *loose = false;
     if (has_large_graphs(config->sizes))
         return calibrate_for_large(config, examples, count, recall);
-    static const float blurs[] = {2.0F, 1.26F, 0.8F, 0.57F, 0.4F};
+    static const float blurs[] = {2.0F, 1.26F, 0.8F, 0.5F, 0.35F};
     const size_t first = config->attributes.traits ? 0 : 2;
     size_t pairs = 0;
     config->neighbours = NEAR_NEIGHBOURS;
@@ -72,8 +73,10 @@ ggsd_status predictor_calibrate(predictor_config *config, const example *example
         config->blur = blurs[b];
         TRY(measure_recall(config, examples, count, recall, &pairs));
     }
-    *clumped = *recall < EVEN_RECALL;
-    const double wanted = *clumped ? CLUMPED_RECALL : WANTED_RECALL;
+    *loose = *recall < EVEN_RECALL;
+    if (*loose) /* nearly all pairs will be candidates, whatever the blur */
+        config->blur = LOOSE_BLUR;
+    const double wanted = *loose ? LOOSE_RECALL : WANTED_RECALL;
     for (size_t earlier_pairs = 0; *recall < wanted && pairs != earlier_pairs;) {
         earlier_pairs = pairs;
         config->neighbours += config->neighbours / 8;

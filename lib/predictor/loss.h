@@ -13,10 +13,10 @@ typedef struct {
 } predictor_loss;
 
 /* Sets the config's blur and neighbours so that nearly all of the examples' edges are candidates,
- * and `recall` to that share. `clumped` says that nodes have too many near neighbours for a layout
+ * and `recall` to that share. `loose` says that nodes have too many near neighbours for a layout
  * to tell its edges. */
 ggsd_status predictor_calibrate(predictor_config *config, const example *examples, size_t count,
-                                float *recall, bool *clumped);
+                                float *recall, bool *loose);
 
 /* `config` must outlive the loss. Clear base.program afterwards, even after a failure. */
 ggsd_status predictor_loss_init(predictor_loss *loss, const predictor_config *config);

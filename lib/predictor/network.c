@@ -5,7 +5,7 @@ predictor_guess predictor_first_guess(nn_program *p, const predictor_config *con
     const attribute_shape more = config->attributes;
     predictor_guess guess;
     guess.scene.pairs = nn_input(p, NN_PAIRS, PAIR_FEATURES + k + more.traits);
-    guess.scene.nodes = nn_input(p, NN_NODES, NODE_FEATURES + k + more.traits);
+    guess.scene.nodes = nn_input(p, NN_NODES, NODE_FEATURES + more.traits);
     guess.scene.graphs = nn_input(p, NN_GRAPHS, GRAPH_FEATURES + more.condition + more.texture);
     nn_scope(p, "prior/");
     const nn_id up =

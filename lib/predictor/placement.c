@@ -11,13 +11,14 @@ enum { SWEEPS = 400, MOST_PLACES_A_SWEEP = 128, CACHED_NODES = 512 };
 #define HOT 8.0
 #define COLD 0.3
 
-static float squared_edges(const ggsd_graph *kept, const float *rows, int k, size_t node) {
+static float squared_edges(const ggsd_graph *kept, const float *rows, const float *units, int k,
+                           size_t node) {
     float sum = 0;
     for (uint32_t at = node < kept->nodes ? kept->start[node] : 0;
          node < kept->nodes && at < kept->start[node + 1]; at++)
         for (int c = 0; c < k; c++) {
             const float gap = rows[node * k + c] - rows[(size_t)kept->neighbours[at] * k + c];
-            sum += gap * gap;
+            sum += gap * gap / (units[c] * units[c]);
         }
     return sum;
 }
@@ -34,19 +35,22 @@ void place_subgraph(const predictor_config *config, const graph_order *order) {
     const ggsd_graph *kept = order->kept.graph;
     const spectrum embedding = order->spectrum;
     const int k = (int)config->k, traits = config->attributes.traits;
-    const float unit = scene_unit(config, embedding);
+    float units[SPECTRUM_MAX_K];
+    for (int c = 0; c < k; c++)
+        units[c] = scene_unit(config, embedding, c);
     random_stream random = random_start(order->key, RANDOM_PLACEMENT, 0);
     float *rows = embedding.vectors;
     const size_t tries = kept->nodes * (size_t)MIN(embedding.nodes, MOST_PLACES_A_SWEEP) / 4 + 1;
     for (int sweep = 0; sweep < SWEEPS && kept->edges; sweep++) {
-        const float heat = (float)(HOT * pow(COLD / HOT, sweep / (SWEEPS - 1.0))) * unit * unit;
+        const float heat = (float)(HOT * pow(COLD / HOT, sweep / (SWEEPS - 1.0)));
         for (size_t attempt = 0; attempt < tries; attempt++) {
             const size_t a = random_bits(&random) % kept->nodes;
             const size_t b = random_bits(&random) % (uint32_t)embedding.nodes;
-            const float before = squared_edges(kept, rows, k, a) + squared_edges(kept, rows, k, b);
+            const float before =
+                squared_edges(kept, rows, units, k, a) + squared_edges(kept, rows, units, k, b);
             swap_rows(rows, k, a, b);
-            const float rise =
-                squared_edges(kept, rows, k, a) + squared_edges(kept, rows, k, b) - before;
+            const float rise = squared_edges(kept, rows, units, k, a) +
+                               squared_edges(kept, rows, units, k, b) - before;
             if (rise > -heat * logf(bits_to_uniform(random_bits(&random))))
                 swap_rows(rows, k, a, b);
             else

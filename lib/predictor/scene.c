@@ -14,6 +14,11 @@ enum { NEAR = 24, MOST_PAIRS = 1 << 15 };
 
 #define LONGEST_UNIT 0.7F
 
+/* How far apart two clumps lie tells how many edges join them. Drawing each of those edges by its
+ * chance would add a second spread to that number. So past this many times the mean squared length
+ * of a blurred edge, all pairs look alike. */
+#define HORIZON 3.4F
+
 int scene_neighbours(const predictor_config *config, int nodes) {
     const int affordable = MAX(NEAR, 2 * MOST_PAIRS / nodes);
     return MIN(MIN((int)config->neighbours, affordable), nodes - 1);
@@ -29,36 +34,34 @@ size_t scene_bytes(const predictor_config *config, scene_source source) {
     const int nodes = source.spectrum.nodes;
     return most_listed(config, source) * (2 * sizeof(nn_link) + 1) +
            point_tree_bytes(nodes, (int)config->k) +
-           (size_t)nodes * (2 * config->k + 3) * sizeof(float);
+           (size_t)nodes * ((2 * config->k + 1) * sizeof(float) + sizeof(surroundings));
 }
 
 /* An eigenvector's squared differences along all edges add up to nodes times its eigenvalue. That
  * is 0 for the null vectors of a disconnected graph, so the unit stops at what the denoiser can
  * resolve. */
-float scene_unit(const predictor_config *config, spectrum source) {
-    float sum = 0;
-    for (uint32_t c = 0; c < config->k; c++)
-        sum += source.values[c];
-    const float mean = sum / (float)MAX(MIN((int)config->k, source.nodes - 1), 1);
+float scene_unit(const predictor_config *config, spectrum source, int c) {
     const float shortest = 2.0F / sqrtf((float)source.nodes);
-    return fminf(fmaxf(sqrtf(mean / config->edges_per_node), shortest), LONGEST_UNIT);
+    return fminf(fmaxf(sqrtf(source.values[c] / config->edges_per_node), shortest), LONGEST_UNIT);
 }
 
-static void measure_crowding(const scene *s, int node, const uint64_t *found, int count) {
+static void look_around(const scene *s, int node, const uint64_t *found, int count) {
     const float *own = s->places + (size_t)node * s->k;
-    float *crowding = s->crowding + 2 * (size_t)node;
+    surroundings *around = &s->around[node];
     float close = 1e-3F, wide = 1e-3F;
+    around->nearest = INFINITY;
     for (int i = 0; i < count; i++) {
         const float *other = s->places + (size_t)found_point(found[i]) * s->k;
         float square = 0;
         for (int c = 0; c < s->k; c++)
             square += (other[c] - own[c]) * (other[c] - own[c]);
+        around->nearest = MIN(around->nearest, square);
         square /= (float)s->k;
         close += 1.0F / ((square + 0.1F) * (square + 0.1F));
         wide += 1.0F / ((square + 1.0F) * (square + 1.0F));
     }
-    crowding[0] = logf(close) - 2.5F;
-    crowding[1] = 2.0F * logf(wide + 0.1F) - 1.0F;
+    around->crowding[0] = logf(close) - 2.5F;
+    around->crowding[1] = 2.0F * logf(wide + 0.1F) - 1.0F;
 }
 
 /* Until the pairs are merged, the lowest bit of the second end says whether the pair is near. */
@@ -74,7 +77,7 @@ static size_t list_pairs(const scene *s, const point_tree *tree, int neighbours,
         uint64_t *found = point_tree_nearest(tree, position, neighbours);
         if (neighbours > NEAR)
             select_rank(found, neighbours, NEAR);
-        measure_crowding(s, node, found, MIN(neighbours, NEAR));
+        look_around(s, node, found, MIN(neighbours, NEAR));
         for (int i = 0; i < neighbours; i++)
             listed[count++] = listing_of(node, found_point(found[i]), i < NEAR);
     }
@@ -114,6 +117,24 @@ static nn_pair_list merge_pairs(nn_link *listed, size_t count, uint8_t *near) {
     return (nn_pair_list){listed, near, merged};
 }
 
+/* `sought` gets the less blurred places among which candidates are sought. */
+static void blur_layout(const predictor_config *config, scene_source source, const scene *s,
+                        float *sought) {
+    const size_t nodes = (size_t)s->nodes, k = config->k;
+    memset(s->around, 0, nodes * sizeof *s->around);
+    random_stream random = random_start(source.key, RANDOM_CANDIDATES, 0);
+    for (size_t c = 0; c < k; c++) {
+        const float unit = scene_unit(config, source.spectrum, (int)c);
+        for (size_t node = 0, at = c; node < nodes; node++, at += k) {
+            const float place = c + 1 < nodes ? source.spectrum.vectors[at] / unit : 0.0F;
+            const float noise = c + 1 < nodes ? source.blur * random_normal(&random) : 0.0F;
+            s->places[at] = place + noise;
+            sought[at] = place + config->search_blur * noise;
+            s->around[node].radius += s->places[at] * s->places[at] * unit * unit / (float)k;
+        }
+    }
+}
+
 scene scene_build(const predictor_config *config, scene_source source, void *memory) {
     const int n = source.spectrum.nodes, k = (int)config->k;
     const size_t capacity = most_listed(config, source);
@@ -121,23 +142,15 @@ scene scene_build(const predictor_config *config, scene_source source, void *mem
     char *tree_memory = (char *)(turned + capacity);
     scene s = {.nodes = n,
                .k = k,
-               .unit = scene_unit(config, source.spectrum),
+               .horizon = HORIZON * (float)k * (1.0F + 2.0F * config->blur * config->blur),
                .blur_feature =
                    config->search_blur < 1 ? 0 : 2.0F * (source.blur / config->blur - 1.0F),
                .places = (float *)(tree_memory + point_tree_bytes(n, k))};
-    s.crowding = s.places + (size_t)n * k;
-    float *sought = s.crowding + 2 * (size_t)n;
+    s.around = (surroundings *)(s.places + (size_t)n * k);
+    float *sought = (float *)(s.around + n);
     uint32_t *counts = (uint32_t *)(sought + (size_t)n * k);
 
-    random_stream random = random_start(source.key, RANDOM_CANDIDATES, 0);
-    for (int c = 0; c < k; c++)
-        for (size_t at = (size_t)c; at < (size_t)n * k; at += (size_t)k) {
-            const float place = c < n - 1 ? source.spectrum.vectors[at] / s.unit : 0.0F;
-            const float noise = c < n - 1 ? source.blur * random_normal(&random) : 0.0F;
-            s.places[at] = place + noise;
-            sought[at] = place + config->search_blur * noise;
-        }
-
+    blur_layout(config, source, &s, sought);
     const point_tree tree = point_tree_build(sought, n, k, tree_memory);
     const size_t count = list_pairs(&s, &tree, scene_neighbours(config, n), source.kept, listed);
     sort_and_turn(listed, turned, count, n, counts);
@@ -158,27 +171,28 @@ static void describe_pair(const scene *s, nn_link ends, float *out) {
         low += gap * gap / (float)(c + 1);
         lowest += c < 2 ? gap * gap : 0.0F;
     }
+    const surroundings *a = &s->around[ends.a], *b = &s->around[ends.b];
+    /* A node that is far from all others still has to tell which are the nearer ones. */
+    if (all > s->horizon + 2.0F * MAX(a->nearest, b->nearest)) {
+        all = s->horizon;
+        low = lowest = all / 2;
+        for (int c = 0; c < s->k; c++)
+            out[PAIR_FEATURES + c] = 1.0F;
+    }
     out[0] = 2.0F * logf(all / (float)s->k + 0.05F) - 1.0F;
     out[1] = logf(low + 0.1F) - 1.0F;
     out[2] = logf(lowest + 0.1F) - 0.5F;
     for (int i = 0; i < 2; i++) {
-        const float a = s->crowding[2 * ends.a + i], b = s->crowding[2 * ends.b + i];
-        out[3 + 2 * i] = 0.5F * (a + b);
-        out[4 + 2 * i] = fabsf(a - b);
+        out[3 + 2 * i] = 0.5F * (a->crowding[i] + b->crowding[i]);
+        out[4 + 2 * i] = fabsf(a->crowding[i] - b->crowding[i]);
     }
     out[7] = s->blur_feature;
 }
 
-static void describe_node(const scene *s, int node, float *out) {
-    float square = 0;
-    for (int c = 0; c < s->k; c++) {
-        const float place = fabsf(s->places[(size_t)node * s->k + c]) * s->unit;
-        out[NODE_FEATURES + c] = saturate(place) - 0.6F;
-        square += place * place;
-    }
-    out[0] = s->crowding[2 * node];
-    out[1] = s->crowding[2 * node + 1];
-    out[2] = logf(square / (float)s->k + 0.1F);
+static void describe_node(const surroundings *around, float *out) {
+    out[0] = around->crowding[0];
+    out[1] = around->crowding[1];
+    out[2] = logf(around->radius + 0.1F);
 }
 
 ggsd_status scene_add(const predictor_config *config, scene_inputs inputs, scene_source source,
@@ -200,8 +214,8 @@ ggsd_status scene_add(const predictor_config *config, scene_inputs inputs, scene
     }
     row = nn_runner_rows(runner, inputs.nodes);
     for (int node = 0; node < s.nodes; node++) {
-        describe_node(&s, node, row);
-        row += NODE_FEATURES + k;
+        describe_node(&s.around[node], row);
+        row += NODE_FEATURES;
         for (size_t c = 0; c < width; c++)
             *row++ = traits[node * width + c];
     }

@@ -8,13 +8,20 @@
 #include "nn/runner.h"
 #include "predictor/network.h"
 
-/* Lengths are in units of a typical edge's length in the embedding, which the eigenvalues give. */
+/* What lies around a node. */
+typedef struct {
+    float crowding[2]; /* log densities, close by and farther out */
+    float nearest;     /* the squared distance to the nearest node */
+    float radius;      /* the mean square of its blurred eigenvector entries */
+} surroundings;
+
+/* Along each eigenvector, lengths are in units of a typical edge's, which its eigenvalue gives. */
 typedef struct {
     int nodes, k;
-    float unit;
     float blur_feature;
-    float *places;   /* [nodes, k] */
-    float *crowding; /* [nodes, 2]: log densities, close by and farther out */
+    float horizon; /* the squared distance at which a pair is simply far apart */
+    float *places; /* [nodes, k] */
+    surroundings *around;
     nn_pair_list pairs;
 } scene;
 
@@ -26,8 +33,8 @@ typedef struct {
     const ggsd_graph *kept; /* if not NULL, its edges are among the pairs */
 } scene_source;
 
-/* The length of a typical edge along one eigenvector. */
-float scene_unit(const predictor_config *config, spectrum source);
+/* The length of a typical edge along eigenvector c. */
+float scene_unit(const predictor_config *config, spectrum source, int c);
 
 /* The candidates that each node of such a graph gets. */
 int scene_neighbours(const predictor_config *config, int nodes);

@@ -72,7 +72,7 @@ def test_help_has_examples_and_the_manual_has_every_option(command):
         ("dataset lobster -n 1 -o old.g6", "lobster"),
         ("encode data.g6 -o old.h5 -k 100000", "k is 100000"),
         (f"{TRAIN} -k 0", "number or full, not '0'"),
-        (f"{TRAIN} --spectrum small", "smallest|largest, not 'small'"),
+        (f"{TRAIN} --spectrum small", "smallest|largest|auto, not 'small'"),
         (f"{TRAIN} --width 40", "multiple of 16"),
         (f"{TRAIN} --depth 33", "the most is 32"),
         ("encode data.g6 -o old.g6", "use .h5"),

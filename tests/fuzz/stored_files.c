@@ -66,27 +66,12 @@ static void apply_edit(entry_list *list, span *input) {
     }
 }
 
-/* The fields that were added since a model was released, so that edits reach them too. */
-static void add_later_fields(entry_list *list, const char *path) {
-    ggsd_model *model = NULL;
-    INSIST(ggsd_model_load(path, &model) == GGSD_OK);
-    const field_list lists[] = {common_fields, preset_fields[model->preset]};
-    for (const field_list *fields = lists; fields < lists + COUNT_OF(lists); fields++)
-        for (const stored_field *field = fields->at; field < fields->at + fields->count; field++) {
-            stored_entry *entry = entry_named(list, field->name);
-            entry->type = field->type;
-            entry->cells->number = field_value(field, model);
-        }
-    entry_named(list, "texture_rows");
-    ggsd_model_free(model);
-}
-
 /* `released` keeps the file for the next input. */
 static entry_list edited(entry_list *released, const char *path, span edits) {
     if (!released->count) {
         *released = entries_read(path);
         if (released->kind == GGSD_FILE_MODEL)
-            add_later_fields(released, path);
+            entry_named(released, "texture_rows"); /* so that edits reach it too */
     }
     entry_list list = entries_copy(released);
     while (span_length(edits))

@@ -7,11 +7,12 @@ static ggsd_train_options small(uint64_t steps) {
     return options;
 }
 
-/* The trial is the start of the stream that has the training seed. */
+/* The trial is the start of the stream that has the complement of the training seed. */
 static double share_by_scoring(const ggsd_model *model, const ggsd_graph_set *graphs) {
     ggsd_sample_options sampling;
     ggsd_sample_options_init(&sampling, sizeof sampling);
     sampling.device = "cpu";
+    sampling.seed = ~model->seed;
     ggsd_graph_set *samples = sampled(model, sampling, model->trial_samples, 200);
     const ggsd_score_options options = {.struct_size = sizeof options, .train = graphs};
     ggsd_scores *scores = NULL;

@@ -2,7 +2,9 @@
 
 static int train_once(void **state) {
     ggsd_graph_set *graphs = generated("community", 9, 1);
-    *state = trained(graphs, training_for(6));
+    ggsd_train_options options = training_for(6);
+    options.k = 4;
+    *state = trained(graphs, options);
     ggsd_graph_set_free(graphs);
     return 0;
 }

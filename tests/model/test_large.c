@@ -108,15 +108,40 @@ static void textures_follow_the_graphs_of_that_size(void **state) {
         add_grid(set, 20, cols, cols >= 15);
     static texture_table table;
     textures_gather(&table, (const ggsd_graph *const *)set->graphs, set->count, 2.3F);
-    random_stream random = random_start(0, RANDOM_SAMPLE, 0);
     const size_t sizes[] = {1, 200, 250, 350, 380, 5000};
     for (size_t s = 0; s < COUNT_OF(sizes); s++) {
-        const texture drawn = textures_draw(&table, sizes[s], &random);
+        const texture drawn = textures_pick(&table, sizes[s], 0.5);
         assert_true(drawn.columns[0] == 1);
         assert_int_equal(drawn.columns[1] > 0, sizes[s] > 300);  /* denser than the mean */
         assert_int_equal(drawn.columns[3] > -3, sizes[s] > 300); /* with triangles */
     }
+    /* Between the last plain grid and the first with triangles. */
+    assert_true(textures_pick(&table, 290, 0).columns[TEXTURE_DENSITY] < 0);
+    assert_true(textures_pick(&table, 290, 0.99).columns[TEXTURE_DENSITY] > 0);
     ggsd_graph_set_free(set);
+}
+
+static texture followed_in_part(texture told) {
+    for (int c = 1; c < TEXTURE_COLUMNS; c++)
+        told.columns[c] = 0.8F * told.columns[c] - 0.1F * (float)c;
+    return told;
+}
+
+static void compensated_textures_give_the_real_ones(void **state) {
+    (void)state;
+    static texture_table real = {.count = 9}, table;
+    texture_response response = {0};
+    for (uint32_t r = 0; r < real.count; r++) {
+        real.rows[r].texture = (texture){{1, (float)r - 4, 0.5F * (float)r, 2}};
+        texture_response_add(&response, real.rows[r].texture,
+                             followed_in_part(real.rows[r].texture));
+    }
+    table = real;
+    textures_compensate(&table, &response);
+    for (uint32_t r = 0; r < real.count; r++)
+        for (int c = 0; c < TEXTURE_COLUMNS; c++) /* the last is constant, so it shows no slope */
+            expect_near(followed_in_part(table.rows[r].texture).columns[c],
+                        real.rows[r].texture.columns[c], c == 3 ? 0.15 : 0.01);
 }
 
 static void a_model_of_large_graphs_is_saved_whole_and_keeps_its_rules(void **state) {
@@ -130,7 +155,7 @@ static void a_model_of_large_graphs_is_saved_whole_and_keeps_its_rules(void **st
     ggsd_model *model = trained(set, training), *loaded = NULL;
     assert_int_equal(model->textures.count, set->count);
     assert_int_equal(model->codebook.degree_ranges, 6);
-    assert_true(model->denoiser.block < 280 && model->reverse.momentum > 0);
+    assert_true(model->denoiser.block < 280);
     expect_ok(ggsd_model_save(model, "large.h5"));
     expect_ok(ggsd_model_load("large.h5", &loaded));
 
@@ -158,6 +183,7 @@ int main(void) {
         cmocka_unit_test(a_large_draft_loses_just_its_crossings),
         cmocka_unit_test(degrees_are_met_by_likely_pairs_and_then_near_ones),
         cmocka_unit_test(small_components_take_no_eigenvectors),
+        cmocka_unit_test(compensated_textures_give_the_real_ones),
         cmocka_unit_test(textures_follow_the_graphs_of_that_size),
         SCRATCH_TEST(a_model_of_large_graphs_is_saved_whole_and_keeps_its_rules)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,6 +2,7 @@
 
 #include "cpu/cpu.h"
 #include "model/file.h"
+#include "model/sampler.h"
 
 static void *scratch;
 
@@ -35,7 +36,7 @@ static void threads_batches_and_calls_change_no_sample(void **state) {
     }
 }
 
-static void sizes_follow_the_training_set(void **state) {
+static void sizes_follow_the_training_set_evenly(void **state) {
     enum { SAMPLES = 330 };
     const ggsd_model *model = *state;
     ggsd_sample_options options = quick_sampling();
@@ -47,7 +48,7 @@ static void sizes_follow_the_training_set(void **state) {
     for (size_t nodes = 0; nodes < COUNT_OF(counts); nodes++) {
         const double expected =
             (double)(SAMPLES * model->size_counts[nodes]) / (double)model->graphs;
-        expect_near((double)counts[nodes], expected, 4 * sqrt(expected));
+        expect_near((double)counts[nodes], expected, expected ? 3 : 0);
     }
     ggsd_graph_set_free(samples);
 }
@@ -61,10 +62,31 @@ static void impossible_options_are_refused(void **state) {
     options.predictor_steps = UINT32_MAX;
     expect_failure(ggsd_sampler_new(*state, &options, &sampler), GGSD_ERROR_LIMIT, "steps");
     options = quick_sampling();
+    options.quality = GGSD_QUALITY_BEST + 1;
+    expect_failure(ggsd_sampler_new(*state, &options, &sampler), GGSD_ERROR_ARGUMENT, "quality");
+    options = quick_sampling();
     options.device = "cpu:abacus";
     expect_failure(ggsd_sampler_new(*state, &options, &sampler), GGSD_ERROR_DEVICE, "abacus");
     assert_null(sampler);
     expect_failure(ggsd_sampler_draw(NULL, 1, NULL), GGSD_ERROR_ARGUMENT, "NULL");
+}
+
+static void quality_scales_the_steps_unless_they_are_given(void **state) {
+    const ggsd_model *model = *state;
+    uint32_t steps[GGSD_QUALITY_BEST + 1];
+    for (ggsd_quality quality = 0; quality <= GGSD_QUALITY_BEST; quality++) {
+        ggsd_sample_options options = quick_sampling();
+        options.denoiser_steps = 0;
+        options.quality = quality;
+        ggsd_sampler *sampler = NULL;
+        expect_ok(ggsd_sampler_new(model, &options, &sampler));
+        steps[quality] = sampler->reverse.steps;
+        assert_int_equal(sampler->decode.steps, options.predictor_steps);
+        ggsd_sampler_free(sampler);
+    }
+    assert_int_equal(steps[GGSD_QUALITY_DEFAULT], model->reverse.steps);
+    assert_int_equal(steps[GGSD_QUALITY_FAST], model->reverse.steps / 2 + 1);
+    assert_int_equal(steps[GGSD_QUALITY_BEST], 2 * model->reverse.steps);
 }
 
 static void a_loaded_model_is_the_saved_one(void **state) {
@@ -107,7 +129,7 @@ static void a_file_with_impossible_settings_is_refused(void **state) {
     const ggsd_model *good = *state;
     ggsd_model bad[5] = {*good, *good, *good, *good, *good};
     bad[0].denoiser.k = 1000;
-    bad[1].denoiser.heads = 3;
+    bad[1].denoiser.heads = 5;
     bad[2].predictor.edges_per_node = NAN;
     bad[3].preset = 2;
     const char *const causes[] = {"k is out of range", "heads", "edges_per_node is out of range",
@@ -134,8 +156,9 @@ static void weights_that_overflow_give_an_error(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_batches_and_calls_change_no_sample),
-        cmocka_unit_test(sizes_follow_the_training_set),
+        cmocka_unit_test(sizes_follow_the_training_set_evenly),
         cmocka_unit_test(impossible_options_are_refused),
+        cmocka_unit_test(quality_scales_the_steps_unless_they_are_given),
         cmocka_unit_test(weights_that_overflow_give_an_error),
         cmocka_unit_test(a_loaded_model_is_the_saved_one),
         cmocka_unit_test(a_file_with_impossible_settings_is_refused),

@@ -111,7 +111,7 @@ static void impossible_options_are_refused(void **state) {
     o[4].struct_size = 0;
     o[5].validation = empty;
     o[6].threads = UINT32_MAX;
-    o[7].spectrum_end = 2;
+    o[7].spectrum_end = 3;
     const char *const causes[] = {
         "not both",   "time budget", "needs a checkpoint", "between checkpoints", "struct_size",
         "validation", "threads",     "end of the spectrum"};
@@ -127,7 +127,7 @@ static void only_clumped_layouts_are_tilted(void **state) {
     (void)state;
     const char *const families[] = {"planar", "sbm"};
     for (size_t f = 0; f < COUNT_OF(families); f++) {
-        ggsd_graph_set *graphs = generated(families[f], 1, 0);
+        ggsd_graph_set *graphs = generated(families[f], 3, 0);
         ggsd_model *model = trained(graphs, training_for(1));
         assert_int_equal(model->denoiser.tilted, f && PRESET == GGSD_PRESET_DEFAULT);
         ggsd_model_free(model);

@@ -228,12 +228,11 @@ static real label_odds(evaluation *e, int input, int row) {
 
 /* The chance of an edge for c = 0, and otherwise of an edge with label c. */
 static double draw_chance(evaluation *e, int p, int c) {
-    const real sharp = times(in(e, 1, 0, NN_ODDS_SHARPNESS), in(e, 4, p, 0));
     const double guessed = c ? exp(in(e, 2, p, c).value) / label_odds(e, 2, p).value : 1;
     const double predicted = c ? exp(in(e, 4, p, c).value) / label_odds(e, 4, p).value : 1;
     return in(e, 1, 0, NN_ODDS_KEEP).value * in(e, 3, p, c).value +
            in(e, 1, 0, NN_ODDS_PRIOR).value * sigmoid(in(e, 2, p, 0)).value * guessed +
-           in(e, 1, 0, NN_ODDS_NETWORK).value * sigmoid(sharp).value * predicted;
+           in(e, 1, 0, NN_ODDS_NETWORK).value * sigmoid(in(e, 4, p, 0)).value * predicted;
 }
 
 static real draw(evaluation *e, int p, int c) {

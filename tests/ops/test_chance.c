@@ -66,7 +66,7 @@ static void test_draw(nn_device *device, const nn_batch_builder *batch, const fl
     for (int p = 0; p < count; p++) {
         *row_of(&trial.call.in[2], p) = -logf(3); /* a chance of 1/4 */
         *row_of(&trial.call.in[3], p) = 1;
-        *row_of(&trial.call.in[4], p) = logf(3); /* 3/4, or 9/10 when sharpened by 2 */
+        *row_of(&trial.call.in[4], p) = logf(3); /* 3/4 */
     }
     run(&trial, device);
     double drawn = 0, both = 0;
@@ -89,8 +89,7 @@ void test_chance(nn_device *device) {
     test_draw(device, &batch, (float[NN_ODDS]){0}, 0);
     test_draw(device, &batch, (float[NN_ODDS]){[NN_ODDS_KEEP] = 1}, 1);
     test_draw(device, &batch, (float[NN_ODDS]){[NN_ODDS_PRIOR] = 1}, 0.25);
-    test_draw(device, &batch, (float[NN_ODDS]){[NN_ODDS_NETWORK] = 1, [NN_ODDS_SHARPNESS] = 2},
-              0.9);
-    test_draw(device, &batch, (float[NN_ODDS]){0.2F, 0.4F, 0.4F, 1}, 0.6);
+    test_draw(device, &batch, (float[NN_ODDS]){[NN_ODDS_NETWORK] = 1}, 0.75);
+    test_draw(device, &batch, (float[NN_ODDS]){0.2F, 0.4F, 0.4F}, 0.6);
     nn_batch_clear(&batch);
 }

@@ -82,9 +82,10 @@ def test_sizes_offsets_and_constants():
             facts[f"offsetof(ggsd_{name}, {field})"] = getattr(mirror(name), field).offset
     for prefix, members in {
         "FILE": _abi.FILE_KINDS,
-        "SPECTRUM": _abi.SPECTRUM_ENDS,
+        "SPECTRUM": _abi.TRAINING_ENDS,
         "PRESET": _abi.PRESETS,
         "DECODE": _abi.DECODINGS,
+        "QUALITY": _abi.QUALITIES,
         "PICTURE": _abi.PICTURE_KINDS,
     }.items():
         facts |= {f"GGSD_{prefix}_{name.upper()}": value for value, name in enumerate(members)}

@@ -217,7 +217,7 @@ static void training(void **state) {
     WITH(threads, UINT32_MAX);
     WITH(resume, 1);
     WITH(k, UINT32_MAX - 1);
-    WITH(spectrum_end, 2);
+    WITH(spectrum_end, 3);
     WITH(width, UINT32_MAX);
     WITH(depth, UINT32_MAX);
     WITH(predictor_width, UINT32_MAX);
@@ -265,6 +265,7 @@ static void sample_options(void **state) {
     WITH(like_eigenvector_count, 1);
     WITH(eigenvalue_count, 2);
     WITH(decoding, 3);
+    WITH(quality, 3);
     WITH(candidates, UINT32_MAX);
     WITH(class_name, "none");
     WITH(properties.count, 1);

@@ -40,7 +40,7 @@ static void a_model_of_format_1_samples_what_it_learned(void **state) {
     (void)state;
     for (size_t ring = 0; ring < 2; ring++) {
         ggsd_graph_set *samples = samples_of(
-            MODEL, 2366.166980919, (ggsd_sample_options){.class_name = ring ? "ring" : "chain"});
+            MODEL, 2690.620763679, (ggsd_sample_options){.class_name = ring ? "ring" : "chain"});
         size_t as_asked = 0;
         for (size_t i = 0; i < samples->count; i++) {
             const ggsd_graph *graph = samples->graphs[i];
@@ -228,25 +228,6 @@ static void vast_networks_are_refused_before_they_are_allocated(void **state) {
     expect_failure(load_entries(list), GGSD_ERROR_FORMAT, "more weights than the file holds");
 }
 
-static void only_a_field_with_a_default_may_be_missing(void **state) {
-    (void)state;
-    const field_default defaults[] = {{"denoiser/layers", 5}, {"denoiser/later", 7}, {NULL, 0}};
-    archive a = {.path = MODEL, .reading = true};
-    expect_ok(store_read(MODEL, GGSD_FILE_MODEL, MODEL_FORMAT_VERSION, &a.file));
-    uint64_t record = 0;
-    for (store_type type = STORE_F32; type <= STORE_U64; type++) {
-        const stored_field later = {"later", type, 0, 0, 10};
-        expect_ok(archive_field(a, "denoiser/", &later, defaults, &record));
-        expect_near(field_value(&later, &record), 7, 0);
-        expect_failure(archive_field(a, "predictor/", &later, defaults, &record), GGSD_ERROR_FORMAT,
-                       "predictor/later is missing");
-    }
-    const stored_field layers = {"layers", STORE_U32, 0, 0, 10};
-    expect_ok(archive_field(a, "denoiser/", &layers, defaults, &record));
-    expect_near(field_value(&layers, &record), 1, 0);
-    store_free(a.file);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_model_of_format_1_samples_what_it_learned),
@@ -257,7 +238,6 @@ int main(void) {
         SCRATCH_TEST(weights_that_are_not_finite_are_not_saved),
         SCRATCH_TEST(absurd_settings_are_refused),
         SCRATCH_TEST(vast_networks_are_refused_before_they_are_allocated),
-        cmocka_unit_test(only_a_field_with_a_default_may_be_missing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -62,50 +62,24 @@ static void sign_blind_backward(const nn_context *context, const nn_call *call) 
 }
 
 static size_t skew_scratch(const nn_call *call) {
-    return 2 * (size_t)call->in[0].stride * call->in[0].stride;
-}
-
-/* to = a'b / n with its diagonal zeroed, for a and b laid out like y. */
-static void off_diagonal_gram(float *to, const nn_tensor *y, const float *a, const float *b,
-                              int nodes) {
-    const size_t stride = (size_t)y->stride;
-    multiply(&(product){y->cols, whole_vectors(y->cols), nodes, a, 1, stride, b, stride, to, stride,
-                        NULL, NULL});
-    for (int i = 0; i < y->cols; i++)
-        for (int j = 0; j < y->cols; j++)
-            to[i * stride + j] = i == j ? 0.0F : to[i * stride + j] / (float)nodes;
-}
-
-static void times_gram(float *to, bool accumulate, const nn_tensor *y, const float *a,
-                       const float *gram, int nodes) {
-    const size_t stride = (size_t)y->stride;
-    multiply(&(product){nodes, whole_vectors(y->cols), y->cols, a, stride, 1, gram, stride, to,
-                        stride, NULL, accumulate ? to : NULL});
+    return (size_t)call->in[0].stride * call->in[0].stride;
 }
 
 static void skew_forward(const nn_context *context, const nn_call *call) {
     const nn_tensor *y = &call->in[0];
+    const size_t stride = (size_t)y->stride;
+    const int k = y->cols;
+    float *gram = context->scratch;
     EACH_GRAPH (g, context) {
         const int first = context->batch.first[NN_NODES][g], nodes = rows_in(context, NN_NODES, g);
         const float *rows = row_of(y, first);
-        off_diagonal_gram(context->scratch, y, rows, rows, nodes);
-        times_gram(row_of(&call->out[0], first), false, y, rows, context->scratch, nodes);
-    }
-}
-
-static void skew_backward(const nn_context *context, const nn_call *call) {
-    const nn_tensor *y = &call->in[0];
-    float *gram = context->scratch, *mixed = gram + (size_t)y->stride * y->stride;
-    EACH_GRAPH (g, context) {
-        const int first = context->batch.first[NN_NODES][g], nodes = rows_in(context, NN_NODES, g);
-        const float *rows = row_of(y, first), *out = gradient_of(&call->out[0], first);
-        off_diagonal_gram(gram, y, rows, rows, nodes);
-        off_diagonal_gram(mixed, y, rows, out, nodes);
-        for (int i = 0; i < y->cols; i++)
-            for (int j = 0; j < i; j++)
-                mixed[j * y->stride + i] = mixed[i * y->stride + j] += mixed[j * y->stride + i];
-        times_gram(gradient_of(y, first), y->accumulate, y, out, gram, nodes);
-        times_gram(gradient_of(y, first), true, y, rows, mixed, nodes);
+        multiply(&(product){k, whole_vectors(k), nodes, rows, 1, stride, rows, stride, gram, stride,
+                            NULL, NULL});
+        for (int i = 0; i < k; i++)
+            for (int j = 0; j < k; j++)
+                gram[i * stride + j] = i == j ? 0.0F : gram[i * stride + j] / (float)nodes;
+        multiply(&(product){nodes, whole_vectors(k), k, rows, stride, 1, gram, stride,
+                            row_of(&call->out[0], first), stride, NULL, NULL});
     }
 }
 

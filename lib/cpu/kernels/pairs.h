@@ -2,6 +2,7 @@
 #ifndef GGSD_CPU_PAIRS_H
 #define GGSD_CPU_PAIRS_H
 
+#include "cpu/kernels/gemm.h"
 #include "cpu/kernels/rowwise.h"
 #include "nn/shape.h"
 
@@ -109,20 +110,54 @@ static void ends_backward(const nn_context *context, const nn_call *call) {
         }
 }
 
-INLINE void sum_paths(nn_batch batch, const float *sides, float *out, int half) {
+/* Paths are bound by fetching the sides of pairs. Where a word holds two numbers, a pair's left and
+ * right are first put in one, which halves that. */
+typedef struct {
+    vec left, right;
+} two_sides;
+
+static size_t paths_scratch(const nn_call *call, const nn_batch *batch) {
+    return PER_WORD > 1 ? (size_t)batch->rows[NN_PAIRS] * call->out[0].cols : 0;
+}
+
+INLINE const float *stage_sides(const nn_context *context, const float *sides, int half) {
+    if (PER_WORD == 1)
+        return sides;
+    float *words = context->scratch;
+    for (size_t p = 0, pairs = (size_t)context->batch.rows[NN_PAIRS]; p < pairs; p++)
+        EACH_VECTOR (c, half) {
+            const float *left = sides + 2 * p * half + c;
+            store(words + p * half + c, words_across((vec[]){load(left), load(left + half)}));
+        }
+    return words;
+}
+
+INLINE const float *staged_row(const float *staged, int pair, int half) {
+    return staged + (size_t)pair * (2 / PER_WORD) * half;
+}
+
+INLINE two_sides sides_at(const float *staged, int pair, int col, int half) {
+    const float *at = staged_row(staged, pair, half) + col;
+    return PER_WORD == 1 ? (two_sides){load(at), load(at + half)}
+                         : (two_sides){number_in_word(load(at), 0), number_in_word(load(at), 1)};
+}
+
+INLINE void sum_paths(const nn_context *context, const float *sides, float *out, int half) {
+    const nn_batch batch = context->batch;
+    const float *staged = stage_sides(context, sides, half);
     const int paths =
         batch.rows[NN_PAIRS] > CACHED_PAIRS ? batch.first_path[batch.rows[NN_PAIRS]] : 0;
     for (int p = 0, ahead = 0; p < batch.rows[NN_PAIRS]; p++) {
         for (; ahead < MIN(paths, batch.first_path[p + 1] + LOOK_AHEAD); ahead++)
-            fetch_row(sides + (size_t)batch.paths[ahead].b * 2 * half, 2 * half);
+            fetch_row(staged_row(staged, batch.paths[ahead].b, half), 2 / PER_WORD * half);
         EACH_GROUP (c, half) {
             vec one_way[GROUP] = {0}, other_way[GROUP] = {0};
             EACH_LINK (path, batch.first_path, batch.paths, p)
                 EACH_MEMBER (v) {
-                    const float *a = sides + (size_t)path->a * 2 * half + c + v * LANES;
-                    const float *b = sides + (size_t)path->b * 2 * half + c + v * LANES;
-                    one_way[v] += load(a) * load(b + half);
-                    other_way[v] += load(a + half) * load(b);
+                    const two_sides a = sides_at(staged, path->a, c + v * LANES, half),
+                                    b = sides_at(staged, path->b, c + v * LANES, half);
+                    one_way[v] += a.left * b.right;
+                    other_way[v] += a.right * b.left;
                 }
             EACH_MEMBER (v) {
                 store(out + (size_t)p * half + c + v * LANES,
@@ -133,22 +168,25 @@ INLINE void sum_paths(nn_batch batch, const float *sides, float *out, int half) 
 }
 
 static void paths_forward(const nn_context *context, const nn_call *call) {
-    WITH_WIDTH(call->out[0].cols, sum_paths, context->batch, call->in[0].data, call->out[0].data);
+    WITH_WIDTH(call->out[0].cols, sum_paths, context, call->in[0].data, call->out[0].data);
 }
 
 /* A pair's path (a, b) means that it lies on a path of a, with b, and on one of b, with a. */
-INLINE void path_gradients(nn_batch batch, nn_tensor sides, const float *out, int half) {
+INLINE void path_gradients(const nn_context *context, nn_tensor sides, const float *out, int half) {
+    const nn_batch batch = context->batch;
+    const float *staged = stage_sides(context, sides.data, half);
     for (int p = 0; p < batch.rows[NN_PAIRS]; p++)
         EACH_GROUP (c, half) {
             vec left[GROUP] = {0}, right[GROUP] = {0};
             EACH_LINK (path, batch.first_path, batch.paths, p)
                 EACH_MEMBER (v) {
-                    const size_t at_a = (size_t)path->a * half, at_b = (size_t)path->b * half;
                     const int col = c + v * LANES;
-                    const float *a = sides.data + 2 * at_a + col, *b = sides.data + 2 * at_b + col;
-                    const vec out_a = load(out + at_a + col), out_b = load(out + at_b + col);
-                    left[v] += out_a * load(b + half) + out_b * load(a + half);
-                    right[v] += out_a * load(b) + out_b * load(a);
+                    const two_sides a = sides_at(staged, path->a, col, half),
+                                    b = sides_at(staged, path->b, col, half);
+                    const vec out_a = load(out + (size_t)path->a * half + col),
+                              out_b = load(out + (size_t)path->b * half + col);
+                    left[v] += out_a * b.right + out_b * a.right;
+                    right[v] += out_a * b.left + out_b * a.left;
                 }
             EACH_MEMBER (v) {
                 give(&sides, p, c + v * LANES, left[v] * NN_PATH_SCALE);
@@ -158,8 +196,7 @@ INLINE void path_gradients(nn_batch batch, nn_tensor sides, const float *out, in
 }
 
 static void paths_backward(const nn_context *context, const nn_call *call) {
-    WITH_WIDTH(call->out[0].cols, path_gradients, context->batch, call->in[0],
-               call->out[0].gradient);
+    WITH_WIDTH(call->out[0].cols, path_gradients, context, call->in[0], call->out[0].gradient);
 }
 
 static size_t shape_scratch(const nn_batch *batch) {

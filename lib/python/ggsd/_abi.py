@@ -20,7 +20,9 @@ from .errors import error_for
 
 # Each is an enum's members in order, without their prefix.
 FILE_KINDS = ("graphs", "model", "spectra")
+QUALITIES = ("default", "fast", "best")
 SPECTRUM_ENDS = ("smallest", "largest")
+TRAINING_ENDS = (*SPECTRUM_ENDS, "auto")
 PRESETS = ("default", "paper")
 DECODINGS = ("predictor", "threshold", "noise")
 PICTURE_KINDS = ("sheet", "report")
@@ -119,7 +121,7 @@ class SampleOptions(Structure):
         ("device", text),
         ("notice", NoticeFn),
         ("user", pointer),
-        *_each(u32, "threads batch nodes denoiser_steps predictor_steps unconstrained"),
+        *_each(u32, "threads batch nodes quality denoiser_steps predictor_steps unconstrained"),
         ("like", pointer),
         ("like_eigenvalues", u32),
         ("like_eigenvectors", POINTER(u32)),

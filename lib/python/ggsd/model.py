@@ -47,6 +47,7 @@ class SampleOptions(TypedDict, total=False):
     device: str
     threads: int
     batch: int
+    quality: Literal["fast", "default", "best"]
     denoiser_steps: int
     predictor_steps: int
     unconstrained: bool
@@ -71,6 +72,7 @@ def _sample_options(job: Job, options: SampleOptions) -> Any:
         raise ArgumentError("first needs a seed, or each shard would be of another run")
     given["seed"] = seed_or_fresh(given.get("seed"))
     given["decoding"] = choice("decoding", given.get("decoding", "predictor"), _abi.DECODINGS)
+    given["quality"] = choice("quality", given.get("quality", "default"), _abi.QUALITIES)
     given["like"], given["keep"] = optional(given.get("like")), optional(given.get("keep"))
     if "like_eigenvectors" in given:
         columns = [whole("an eigenvector", column) for column in given["like_eigenvectors"]]
