@@ -8,6 +8,8 @@
 
 enum { MANY_NODES = 100000 };
 
+#define USUAL_DOUBT 0.06F
+
 static void apply_shape(ggsd_model *model, const ggsd_train_options *options) {
     if (options->k)
         model->denoiser.k = options->k;
@@ -41,6 +43,11 @@ static void apply_paper_preset(ggsd_model *model) {
     model->candidates = 4;
 }
 
+/* Few steps need more churn. Over many, that much makes graphs too regular. */
+static decode_schedule brief_decoding(uint32_t steps) {
+    return (decode_schedule){.steps = steps, .churn = 0.5F, .blur = 1.0F, .doubt = USUAL_DOUBT};
+}
+
 /* More eigenvectors keep a large graph's distant parts apart. No single mistake spoils one, so
  * fewer steps do. */
 static void apply_large_defaults(ggsd_model *model, const ggsd_graph_set *graphs) {
@@ -48,8 +55,7 @@ static void apply_large_defaults(ggsd_model *model, const ggsd_graph_set *graphs
     model->denoiser.k = MAX(model->denoiser.k, 8);
     model->denoiser.block = 128;
     model->reverse.steps = 10;
-    model->decode.steps = 5;
-    model->decode.patience = 0;
+    model->decode = brief_decoding(5);
 }
 
 ggsd_status choose_model(trainer *t, const ggsd_graph_set *graphs) {
@@ -89,9 +95,9 @@ ggsd_status choose_model(trainer *t, const ggsd_graph_set *graphs) {
         .node_width = 32,
         .layers = 5,
         .edges_per_node = fmaxf((float)model->edges / (float)MAX(model->nodes, 1), 0.25F)};
-    model->reverse = (reverse_schedule){.steps = 24, .churn = 0.1F, .temperature = 1.0F};
+    model->reverse = (reverse_schedule){.steps = 36, .churn = 0.1F, .temperature = 1.0F};
     model->decode = (decode_schedule){
-        .steps = 20, .churn = 0.5F, .blur = 1.0F, .patience = USUAL_PATIENCE, .doubt = 0.06F};
+        .steps = 20, .churn = 0.3F, .blur = 1.0F, .patience = USUAL_PATIENCE, .doubt = USUAL_DOUBT};
     /* Few examples of a simple layout teach a narrower denoiser as much, and it is quicker. */
     if (model->nodes < MANY_NODES && eigenpairs.k < 4 && !has_large_graphs(sizes))
         model->denoiser.width = 48;
@@ -115,8 +121,8 @@ ggsd_status choose_model(trainer *t, const ggsd_graph_set *graphs) {
  * to mend. Within clumps there is least, and what matters is their sizes, which need the tilt. */
 static void apply_loose_defaults(const trainer *t) {
     ggsd_model *model = t->model;
-    model->decode.patience = 0;
-    model->decode.steps = t->clumped ? 5 : 8;
+    model->reverse.steps = 24;
+    model->decode = brief_decoding(t->clumped ? 5 : 8);
     if (!t->clumped || !tilt_applies((int)model->denoiser.sizes.largest, (int)model->denoiser.k))
         return;
     if (!t->options.predictor_depth && !t->options.fine_tune)

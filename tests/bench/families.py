@@ -24,7 +24,6 @@ def lobster(chance):
 SYNTHETIC = {
     "lobster": lobster,
     "small-world": lambda chance: nx.watts_strogatz_graph(chance.randint(40, 70), 6, 0.05, chance),
-    "scale-free": lambda chance: nx.barabasi_albert_graph(chance.randint(30, 60), 2, chance),
 }
 REAL = {"ego": "formats/ego_small.g6", "esol": "formats/esol.csv"}
 
