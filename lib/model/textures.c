@@ -38,7 +38,7 @@ texture textures_pick(const texture_table *table, size_t nodes, double share) {
     const size_t margin = table->count / 64 + (smaller == no_larger);
     const size_t first = smaller - MIN(smaller, margin),
                  end = MIN(no_larger + margin, table->count);
-    uint64_t keys[MOST_TEXTURES];
+    uint64_t keys[MOST_TEXTURES] = {0};
     for (size_t r = first; r < end; r++) {
         const float density = table->rows[r].texture.columns[TEXTURE_DENSITY];
         keys[r - first] = (uint64_t)(1e6F * (fminf(fmaxf(density, -100), 100) + 100)) << 32 | r;

@@ -11,6 +11,8 @@ from pathlib import Path
 
 from support import MMDS, Bench, parser, ready, show
 
+PARTS = ["scores", "fast", "default", "best", "speed"]
+
 
 def model_arguments(description):
     arguments = parser(description)
@@ -49,6 +51,25 @@ def judge(bench, family, model, *words):
         show(name, f"{scores[name]:.3g}")
 
 
+def classify(bench, family, model, quality):
+    """Against 500 fresh graphs, where there is a generator. Validity is from 2,000 samples."""
+    samples, real = bench.scratch / "samples.s6", bench.scratch / "real.g6"
+    words = ["sample", model, "-o", samples, "--unconstrained", "--quality", quality, "-n"]
+    if family == "proteins":
+        count, real = 184, bench.data("proteins/test.s6")
+    else:
+        count = 500
+        bench.ggsd("dataset", family, "-n", count, "-o", real, "--seed", 1)
+    bench.ggsd(*words, count)
+    scores = bench.ggsd("score", samples, real, "--classifier", "--json").json()
+    figures = f"classifier {scores['classifier']:.2f}"
+    if family != "proteins":
+        seconds = bench.ggsd(*words, 2000).seconds
+        scores = bench.ggsd("score", samples, real, "--valid", family, "--json").json()
+        figures += f", valid {scores['valid']:.1%}, {seconds / 2:.1f} ms a graph"
+    show(f"--quality {quality}", figures)
+
+
 def time_sampling(bench, family, model):
     output = bench.scratch / ("timed.smi" if family == "qm9" else "timed.g6")
     words = ["sample", model, "-n", 100, "-o", output, "--unconstrained"]
@@ -63,14 +84,23 @@ def time_sampling(bench, family, model):
 def main():
     arguments = model_arguments(__doc__)
     arguments.add_argument("family", choices=["planar", "sbm", "tree", "community", "proteins"])
+    arguments.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     args = arguments.parse_args()
-    bench = Bench(args)
-    model = prepare_model(bench, args.family, bench.training_data(args.family))
-    judge(bench, args.family, model, "--unconstrained")
-    if rules := bench.ggsd("info", model, "--json").json()["rules"]:
-        print(f"With its rules: {', '.join(rules)}")
-        judge(bench, args.family, model)
-    time_sampling(bench, args.family, model)
+    bench, family = Bench(args), args.family
+    data = [bench.training_data(family)]
+    if family != "community":
+        data += ["--val", data[0].with_stem("val")]
+    model = prepare_model(bench, family, *data)
+    if "scores" in args.parts:
+        judge(bench, family, model, "--unconstrained")
+        if rules := bench.ggsd("info", model, "--json").json()["rules"]:
+            print(f"With its rules: {', '.join(rules)}")
+            judge(bench, family, model)
+    for quality in ["fast", "default", "best"]:
+        if quality in args.parts and family != "community":
+            classify(bench, family, model, quality)
+    if "speed" in args.parts:
+        time_sampling(bench, family, model)
 
 
 if __name__ == "__main__":
