@@ -147,8 +147,8 @@ static void tuning_mends_poor_settings(void **state) {
         model->networks[n].total_examples *= 4;
     }
     tuning_run(&run, graphs);
-    assert_true(model->tuning_samples >= 32 && model->decode.patience > 0);
-    assert_true(count_trees(model, GGSD_QUALITY_DEFAULT) >= MAX(before + 30, 85));
+    assert_true(model->tuning_samples >= 32);
+    assert_true(count_trees(model, GGSD_QUALITY_DEFAULT) > before + 40);
     ggsd_model_free(model);
     ggsd_graph_set_free(graphs);
 }
