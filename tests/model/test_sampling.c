@@ -153,12 +153,35 @@ static void weights_that_overflow_give_an_error(void **state) {
     ggsd_graph_set_free(set);
 }
 
+/* Layers that fed on a power of their own output would overflow. */
+static void wide_open_gates_keep_a_layout_finite(void **state) {
+    (void)state;
+    ggsd_graph_set *set = generated("community", 4, 0);
+    ggsd_model *model = trained(set, training_for(2));
+    const nn_layout *layout = model_layout(model, DENOISER);
+    for (const nn_layer *layer = layout->layers; layer < layout->layers + layout->layer_count;
+         layer++) {
+        float *biases = model->networks[DENOISER].weights + layer->offset +
+                        (size_t)layer->inputs * nn_stride(layer->outputs);
+        for (int c = 0; strstr(layer->name, "gates") && c < layer->outputs; c++)
+            biases[c] = 2;
+    }
+    ggsd_sample_options options = quick_sampling();
+    options.denoiser_steps = 1;
+    ggsd_graph_set *samples = sampled(model, options, 16, 16);
+    assert_int_equal(samples->count, 16);
+    ggsd_graph_set_free(samples);
+    ggsd_model_free(model);
+    ggsd_graph_set_free(set);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_batches_and_calls_change_no_sample),
         cmocka_unit_test(sizes_follow_the_training_set_evenly),
         cmocka_unit_test(impossible_options_are_refused),
         cmocka_unit_test(quality_scales_the_steps_unless_they_are_given),
+        cmocka_unit_test(wide_open_gates_keep_a_layout_finite),
         cmocka_unit_test(weights_that_overflow_give_an_error),
         cmocka_unit_test(a_loaded_model_is_the_saved_one),
         cmocka_unit_test(a_file_with_impossible_settings_is_refused),
