@@ -28,7 +28,7 @@ enum { MOST_GRAPHS = 64, PROBES = 512 };
 typedef struct {
     /* For each k, how much likelier a neighbour is to lie nearer than a stranger does, than
      * farther. At the largest end it is the other way round. */
-    double told[MOST_K + 1];
+    double told[MOST_PLAIN_K + 1];
     size_t gaps_after[MOST_K + 1]; /* graphs; those without a gap count under 0 */
     size_t graphs, clumped;
 } findings;
@@ -44,7 +44,7 @@ static void probe_layout(const ggsd_graph *graph, const double *vectors, double 
         const size_t neighbour =
             graph->neighbours[graph->start[node] + random_below(&random, degree)];
         double lead = 0;
-        for (size_t c = 0; c < MOST_K; c++) {
+        for (size_t c = 0; c < MOST_PLAIN_K; c++) {
             const double own = vectors[node * (MOST_K + 1) + c];
             const double near = own - vectors[neighbour * (MOST_K + 1) + c],
                          far = own - vectors[stranger * (MOST_K + 1) + c];

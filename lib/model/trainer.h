@@ -53,7 +53,9 @@ bool asked_to_stop(const trainer *t, bool encoding);
 
 /* trial.c */
 
-/* Floating-point ones for a sample with so many steps, as training measured them. */
+/* The floating-point ones that each rank has spent. */
+double training_operations(const trainer *t);
+/* Those for a sample with so many steps, as training measured them. */
 double sample_operations(const ggsd_model *model, double denoiser_steps, double predictor_steps);
 ggsd_status trial_sampler(const trainer *t, bool unconstrained, ggsd_sampler **sampler);
 /* Gives fewer if the caller asks to stop. Free the set even after a failure. */

@@ -11,6 +11,11 @@ enum { MOST_SAMPLES = 200 };
 #define BRIEF_SHARE 0.25
 #define BRIEF_OPERATIONS 1e11
 
+double training_operations(const trainer *t) {
+    const trained_network *networks = t->model->networks;
+    return (networks[DENOISER].operations + networks[PREDICTOR].operations) / (double)t->crew.ranks;
+}
+
 /* A forward pass is a third of learning from an example. */
 double sample_operations(const ggsd_model *model, double denoiser_steps, double predictor_steps) {
     const double passes[NETWORKS] = {denoiser_steps, predictor_steps};
@@ -31,9 +36,7 @@ size_t trial_size(const trainer *t) {
     const double each =
         growth * sample_operations(model, (double)model->reverse.steps * MAX(model->candidates, 1),
                                    MAX(model->decode.steps, 1));
-    const double spent =
-        (model->networks[DENOISER].operations + model->networks[PREDICTOR].operations) /
-        (double)t->crew.ranks;
+    const double spent = training_operations(t);
     const double allowed =
         fmax(t->stopped ? 0 : TRIAL_SHARE * spent, fmin(BRIEF_SHARE * spent, BRIEF_OPERATIONS));
     return (size_t)fmin(allowed / each, MOST_SAMPLES);

@@ -160,15 +160,13 @@ static ggsd_status take_graphs(const corpus *from, size_t total, ggsd_graph_set 
     return GGSD_OK;
 }
 
-static double affordable_operations(const ggsd_model *model, size_t ranks) {
-    return OPERATIONS_SHARE *
-           (model->networks[DENOISER].operations + model->networks[PREDICTOR].operations) /
-           (double)ranks;
+static double affordable_operations(const trainer *t) {
+    return OPERATIONS_SHARE * training_operations(t);
 }
 
 static size_t affordable_samples(const trainer *t) {
     const ggsd_model *model = t->model;
-    const double all = affordable_operations(model, t->crew.ranks) /
+    const double all = affordable_operations(t) /
                        sample_operations(model, model->reverse.steps, model->decode.steps);
     return all >= 3 * FEWEST_SAMPLES
                ? (size_t)fmin(fmax(all / USUAL_TRIES, FEWEST_SAMPLES), MOST_SAMPLES)
@@ -188,7 +186,7 @@ void tuning_run(const trainer *run, const ggsd_graph_set *real) {
     ggsd_model *model = run->model;
     tuner t = {.trainer = run,
                .samples = affordable_samples(run),
-               .operations = affordable_operations(model, run->crew.ranks)};
+               .operations = affordable_operations(run)};
     setting best = {model->reverse, model->decode};
     ggsd_status status = pool_new(run->options.threads, &t.pool);
     if (status == GGSD_OK)
