@@ -12,7 +12,6 @@ typedef struct {
     uint32_t k, width, layers, heads;
     uint32_t block; /* the most nodes that attend to one another */
     size_range sizes;
-    float edges_per_node; /* in the training graphs */
     attribute_shape attributes;
     /* Eigenvalues are diffused as (log(value + EIGENVALUE_FLOOR) - mean) / spread. */
     float mean[SPECTRUM_MAX_K], spread[SPECTRUM_MAX_K];

@@ -60,8 +60,7 @@ static ggsd_status add_example(const objective *self, nn_runner *runner, const e
     const denoiser_config *config = loss->config;
     const int nodes = e->spectrum.nodes, k = (int)config->k;
     spectrum told = e->spectrum;
-    if (config->attributes.texture)
-        told.texture = texture_to_learn(e->graph, config->edges_per_node, e->key);
+    told.texture = texture_to_learn(told.texture, e->key);
     TRY(denoiser_add(config, loss->setting, told, e->key, runner));
 
     random_stream random = random_start(e->key, RANDOM_TRAINING, 0);

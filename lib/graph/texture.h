@@ -6,9 +6,9 @@
 
 #include "graph/graph.h"
 
-/* A mark, then the density, the spread of the degrees and the clustering, scaled for a network.
- * Zeros stand for an unknown texture. */
-enum { TEXTURE_DENSITY = 1, TEXTURE_COLUMNS = 4 };
+/* A mark, then the density, the spread of the degrees, the clustering and the share of squares,
+ * scaled for a network. Zeros stand for an unknown texture. */
+enum { TEXTURE_DENSITY = 1, TEXTURE_COLUMNS = 5 };
 
 typedef struct {
     float columns[TEXTURE_COLUMNS];
@@ -20,7 +20,7 @@ double clustering_at(const ggsd_graph *graph, size_t node);
 /* Density is against `edges_per_node`. O(nodes). */
 texture texture_of(const ggsd_graph *graph, float edges_per_node);
 
-/* The same for a training example, but unknown for some keys, as it is when samples are steered. */
-texture texture_to_learn(const ggsd_graph *graph, float edges_per_node, uint64_t key);
+/* A training example's: unknown for some keys, as it is for a sample that takes after a donor. */
+texture texture_to_learn(texture known, uint64_t key);
 
 #endif

@@ -9,6 +9,7 @@ enum { EIGENVALUES = 2 };
 
 /* Keeps a number that hardly varies from counting for much. */
 #define LEAST_VARIANCE 1e-5
+#define RARE_COUNT 0.1
 
 /* `work` has room for the eigenpairs. */
 static ggsd_status sum_up(const ggsd_graph *graph, double *work, double *out) {
@@ -24,7 +25,7 @@ static ggsd_status sum_up(const ggsd_graph *graph, double *work, double *out) {
     }
     *out++ = log(nodes);
     for (size_t g = 0; g < COUNT_OF(graphlets); g++)
-        *out++ = log(orbits[graphlets[g]] / nodes + 0.1);
+        *out++ = log(orbits[graphlets[g]] / nodes + RARE_COUNT);
     *out++ = clustering;
     *out++ = square;
     *out++ = leaves / nodes;
@@ -63,37 +64,68 @@ ggsd_status signatures_compute(thread_pool *pool, const ggsd_graph_set *set, sig
                       : FAIL_MEMORY();
 }
 
-/* Gives the mean, and adds the products of the deviations from it to `scatter`. */
-static signature gather(signature_list list, signature *scatter) {
+signature signatures_mean(signature_list list) {
     signature mean = {{0}};
     for (const signature *row = list.rows; row < list.rows + list.count; row++)
         for (int i = 0; i < SIGNATURE_NUMBERS; i++)
             mean.of[i] += row->of[i] / (double)list.count;
-    for (const signature *row = list.rows; row < list.rows + list.count; row++)
-        for (int i = 0; i < SIGNATURE_NUMBERS; i++)
-            for (int j = 0; j < SIGNATURE_NUMBERS; j++)
-                scatter[i].of[j] += (row->of[i] - mean.of[i]) * (row->of[j] - mean.of[j]);
     return mean;
 }
 
-/* Each number in turn adds its own gap, and is then regressed out of the later ones. */
-double signatures_gap(signature_list first, signature_list second) {
-    signature scatter[SIGNATURE_NUMBERS] = {0}, gap = gather(first, scatter);
-    const signature other = gather(second, scatter);
-    const double count = (double)(first.count + second.count), least = LEAST_VARIANCE * count;
-    const double chance = 1 / (double)first.count + 1 / (double)second.count;
+double signature_count(const signature *s, int graphlet) {
+    return fmax(exp(s->of[graphlet]) - RARE_COUNT, 0);
+}
+
+static void add_scatter(signature_list list, double weight, signature *scatter) {
+    const signature mean = signatures_mean(list);
+    for (const signature *row = list.rows; row < list.rows + list.count; row++)
+        for (int i = 0; i < SIGNATURE_NUMBERS; i++)
+            for (int j = i; j < SIGNATURE_NUMBERS; j++)
+                scatter[i].of[j] += weight * (row->of[i] - mean.of[i]) * (row->of[j] - mean.of[j]);
+}
+
+static double variance_of(const signature_spread *spread, int i) {
+    return spread->rows[i].of[i] + LEAST_VARIANCE;
+}
+
+signature_spread signatures_spread(signature_list first, signature_list second) {
+    signature_spread spread = {0};
+    signature *rows = spread.rows;
+    add_scatter(first, 1 / (double)(first.count + second.count), rows);
+    add_scatter(second, 1 / (double)(first.count + second.count), rows);
     for (int i = 0; i < SIGNATURE_NUMBERS; i++)
-        gap.of[i] -= other.of[i];
-    double sum = 0;
+        for (int later = i + 1; later < SIGNATURE_NUMBERS; later++)
+            for (int j = later; j < SIGNATURE_NUMBERS; j++)
+                rows[later].of[j] -= rows[i].of[later] * rows[i].of[j] / variance_of(&spread, i);
+    return spread;
+}
+
+signature signature_offset(const signature_spread *spread, signature from, signature to) {
+    for (int i = 0; i < SIGNATURE_NUMBERS; i++)
+        from.of[i] -= to.of[i];
     for (int i = 0; i < SIGNATURE_NUMBERS; i++) {
-        const double own = scatter[i].of[i], pivot = own + least;
-        sum += i ? (count * gap.of[i] * gap.of[i] - chance * own) / pivot : 0;
-        for (int later = i + 1; later < SIGNATURE_NUMBERS; later++) {
-            const double slope = scatter[later].of[i] / pivot;
-            gap.of[later] -= slope * gap.of[i];
-            for (int j = i + 1; j < SIGNATURE_NUMBERS; j++)
-                scatter[later].of[j] -= slope * scatter[i].of[j];
-        }
+        for (int later = i + 1; later < SIGNATURE_NUMBERS; later++)
+            from.of[later] -= spread->rows[i].of[later] / variance_of(spread, i) * from.of[i];
+        from.of[i] /= sqrt(variance_of(spread, i));
     }
+    from.of[SIGNATURE_SIZE] = 0;
+    return from;
+}
+
+double signature_dot(const signature *a, const signature *b) {
+    double sum = 0;
+    for (int i = 0; i < SIGNATURE_NUMBERS; i++)
+        sum += a->of[i] * b->of[i];
     return sum;
+}
+
+double signatures_gap(signature_list first, signature_list second) {
+    const signature_spread spread = signatures_spread(first, second);
+    const signature offset =
+        signature_offset(&spread, signatures_mean(first), signatures_mean(second));
+    double varying = 0;
+    for (int i = SIGNATURE_SIZE + 1; i < SIGNATURE_NUMBERS; i++)
+        varying += spread.rows[i].of[i] / variance_of(&spread, i);
+    return signature_dot(&offset, &offset) -
+           varying * (1 / (double)first.count + 1 / (double)second.count);
 }

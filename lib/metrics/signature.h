@@ -6,9 +6,22 @@
 #include "core/pool.h"
 #include "graph/graph.h"
 
-enum { SIGNATURE_NUMBERS = 17 };
+/* Graphlets are counted for each node, by one of their orbits. */
+enum {
+    SIGNATURE_SIZE,
+    SIGNATURE_EDGES,
+    SIGNATURE_WEDGES,
+    SIGNATURE_TRIANGLES,
+    SIGNATURE_PATHS,
+    SIGNATURE_STARS,
+    SIGNATURE_SQUARES,
+    SIGNATURE_PAWS,
+    SIGNATURE_DIAMONDS,
+    SIGNATURE_CLIQUES,
+    SIGNATURE_NUMBERS = SIGNATURE_CLIQUES + 8
+};
 
-/* The size, then graphlet counts, clustering, degrees, components and the lowest eigenvalues. */
+/* After the graphlets come clustering, degrees, components and the lowest eigenvalues. */
 typedef struct {
     double of[SIGNATURE_NUMBERS];
 } signature;
@@ -21,7 +34,25 @@ typedef struct {
 /* The caller frees `rows`, even after a failure. */
 ggsd_status signatures_compute(thread_pool *pool, const ggsd_graph_set *set, signature_list *list);
 
-/* The squared Mahalanobis distance between the means at equal size, less what chance adds to it.
+signature signatures_mean(signature_list list);
+
+/* The count that a graphlet's number stands for. */
+double signature_count(const signature *s, int graphlet);
+
+/* How the numbers vary together within two sets. Row i has its number's variance once the earlier
+ * ones are regressed out, and then its covariances with the later ones. */
+typedef struct {
+    signature rows[SIGNATURE_NUMBERS];
+} signature_spread;
+
+signature_spread signatures_spread(signature_list first, signature_list second);
+
+/* from - to at equal size, in uncorrelated numbers of variance 1. */
+signature signature_offset(const signature_spread *spread, signature from, signature to);
+
+double signature_dot(const signature *a, const signature *b);
+
+/* The squared length of that offset between the means, less what chance adds to it.
  * It is near 0 for like sets, and 1 where they lie a standard deviation apart. */
 double signatures_gap(signature_list first, signature_list second);
 

@@ -31,8 +31,9 @@ static double encoding_cost(const corpus *c, size_t graph) {
 
 spectrum_form form_of(const ggsd_model *model) {
     const bool paper = model->denoiser.paper, low = model->spectrum_end == GGSD_SPECTRUM_SMALLEST;
-    return (spectrum_form){model->spectrum_end, model->denoiser.k, paper,
-                           !paper && low && has_large_graphs(model->denoiser.sizes)};
+    const bool large = !paper && has_large_graphs(model->denoiser.sizes);
+    return (spectrum_form){model->spectrum_end, model->denoiser.k, paper, large && low,
+                           large ? model->predictor.edges_per_node : 0};
 }
 
 static void choose_signs(spectrum s, size_t k) {
@@ -276,8 +277,10 @@ static ggsd_status encode_one(void *context, size_t index, size_t thread) {
         return GGSD_OK;
     random_stream random = random_start(c->key, RANDOM_SPECTRUM, index);
     const double jitter = index < c->count ? 0 : MOST_JITTER * sqrt(random_uniform(&random));
-    return encode_for_networks(c->graphs[index % c->count], c->form, &random, jitter,
-                               c->spectra[index]);
+    const ggsd_graph *graph = c->graphs[index % c->count];
+    if (c->form.edges_per_node > 0)
+        c->spectra[index].texture = texture_of(graph, c->form.edges_per_node);
+    return encode_for_networks(graph, c->form, &random, jitter, c->spectra[index]);
 }
 
 ggsd_status corpus_encode_some(corpus *c, thread_pool *pool, size_t *done) {

@@ -18,6 +18,7 @@ typedef struct {
     /* Components are joined by an edge each, as their null vectors would say nothing of the layout.
      */
     bool bridged;
+    float edges_per_node; /* that a corpus measures textures against; 0 for none */
 } spectrum_form;
 
 spectrum_form form_of(const ggsd_model *model);

@@ -43,7 +43,6 @@ static void apply_paper_preset(ggsd_model *model) {
     model->candidates = 4;
 }
 
-/* Few steps need more churn. Over many, that much makes graphs too regular. */
 static decode_schedule brief_decoding(uint32_t steps) {
     return (decode_schedule){.steps = steps, .churn = 0.5F, .blur = 1.0F, .doubt = USUAL_DOUBT};
 }
@@ -97,7 +96,7 @@ ggsd_status choose_model(trainer *t, const ggsd_graph_set *graphs) {
         .edges_per_node = fmaxf((float)model->edges / (float)MAX(model->nodes, 1), 0.25F)};
     model->reverse = (reverse_schedule){.steps = 36, .churn = 0.1F, .temperature = 1.0F};
     model->decode = (decode_schedule){
-        .steps = 20, .churn = 0.3F, .blur = 1.0F, .patience = USUAL_PATIENCE, .doubt = USUAL_DOUBT};
+        .steps = 20, .churn = 0.7F, .blur = 1.0F, .patience = USUAL_PATIENCE, .doubt = USUAL_DOUBT};
     /* Few examples of a simple layout teach a narrower denoiser as much, and it is quicker. */
     if (model->nodes < MANY_NODES && eigenpairs.k < 4 && !has_large_graphs(sizes))
         model->denoiser.width = 48;

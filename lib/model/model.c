@@ -108,7 +108,6 @@ const nn_layout *model_layout(const ggsd_model *model, network_id network) {
 void model_link_configs(ggsd_model *model) {
     model->denoiser.tilted = model->reverse.tilt != 0;
     model->denoiser.paper = model->predictor.paper = model->preset == GGSD_PRESET_PAPER;
-    model->denoiser.edges_per_node = model->predictor.edges_per_node;
     model->predictor.k = model->denoiser.k;
     model->predictor.sizes = model->denoiser.sizes;
     model->denoiser.attributes = codebook_shape(&model->codebook);

@@ -197,6 +197,7 @@ static ggsd_status split_data(trainer *t, const ggsd_graph_set *graphs) {
         graphs = t->subgraphs[0];
     }
     TRY(corpus_split(graphs, validation, model, &t->train, &t->held_out));
+    t->mean_nodes = t->train.sizes.mean;
     corpus_share(&t->train, &t->crew);
     corpus_share(&t->held_out, &t->crew);
     return corpus_stratify(&t->train, t->options.batch);

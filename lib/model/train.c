@@ -130,7 +130,6 @@ ggsd_status ggsd_model_train(const ggsd_graph_set *graphs, const ggsd_train_opti
     REQUIRE(graphs);
     trainer t = {.started = now()};
     ggsd_status status = team_leave(&t.crew, train(&t, graphs, options));
-    const size_t trial = status == GGSD_OK ? trial_size(&t) : 0;
     ggsd_graph_set real = {0};
     if (status == GGSD_OK)
         tuning_choose_graphs(&t, &real);
@@ -138,8 +137,8 @@ ggsd_status ggsd_model_train(const ggsd_graph_set *graphs, const ggsd_train_opti
     if (real.count)
         tuning_run(&t, &real);
     free((void *)real.graphs);
-    if (trial)
-        trial_run(&t, graphs, trial);
+    if (status == GGSD_OK)
+        trial_run(&t, graphs);
     if (status == GGSD_OK)
         status = model_describe(t.model);
     if (status == GGSD_OK)

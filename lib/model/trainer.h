@@ -21,6 +21,7 @@ typedef struct {
     thread_pool *pool;
     ggsd_graph_set *subgraphs[2]; /* if not NULL, they stand for the training and validation sets */
     corpus train, held_out;
+    double mean_nodes; /* of a training example */
     denoiser_loss denoiser;
     predictor_loss predictor;
     contest_loss contest; /* the paper preset's, in place of `predictor` */
@@ -51,20 +52,21 @@ void trainer_clear(trainer *t);
 /* Tells the caller of this rank's progress. */
 bool asked_to_stop(const trainer *t, bool encoding);
 
-/* trial.c */
+/* preview.c */
 
 /* The floating-point ones that each rank has spent. */
 double training_operations(const trainer *t);
 /* Those for a sample with so many steps, as training measured them. */
 double sample_operations(const ggsd_model *model, double denoiser_steps, double predictor_steps);
-ggsd_status trial_sampler(const trainer *t, bool unconstrained, ggsd_sampler **sampler);
+ggsd_status preview_sampler(const trainer *t, bool unconstrained, ggsd_sampler **sampler);
 /* Gives fewer if the caller asks to stop. Free the set even after a failure. */
-ggsd_status trial_draw(const trainer *t, ggsd_sampler *sampler, size_t count,
-                       ggsd_graph_set **samples);
-/* How many samples the run can afford. */
-size_t trial_size(const trainer *t);
+ggsd_status preview_draw(const trainer *t, ggsd_sampler *sampler, size_t count,
+                         ggsd_graph_set **samples);
+
+/* trial.c */
+
 /* Once the trainer is cleared. A failure is only a notice, as it must not cost the model. */
-void trial_run(const trainer *t, const ggsd_graph_set *graphs, size_t count);
+void trial_run(const trainer *t, const ggsd_graph_set *graphs);
 
 /* tuning.c */
 

@@ -11,28 +11,9 @@ enum { MOST_SAMPLES = 200 };
 #define BRIEF_SHARE 0.25
 #define BRIEF_OPERATIONS 1e11
 
-double training_operations(const trainer *t) {
-    const trained_network *networks = t->model->networks;
-    return (networks[DENOISER].operations + networks[PREDICTOR].operations) / (double)t->crew.ranks;
-}
-
-/* A forward pass is a third of learning from an example. */
-double sample_operations(const ggsd_model *model, double denoiser_steps, double predictor_steps) {
-    const double passes[NETWORKS] = {denoiser_steps, predictor_steps};
-    double sum = 0;
-    for (network_id n = 0; n < NETWORKS; n++) {
-        const trained_network *network = &model->networks[n];
-        sum += network->total_examples
-                   ? passes[n] * network->operations / (double)network->total_examples / 3
-                   : INFINITY;
-    }
-    return fmax(sum, 1);
-}
-
-size_t trial_size(const trainer *t) {
+static size_t trial_size(const trainer *t) {
     const ggsd_model *model = t->model;
-    const double growth =
-        fmax((double)model->nodes / (double)model->graphs / t->train.sizes.mean, 1);
+    const double growth = fmax((double)model->nodes / (double)model->graphs / t->mean_nodes, 1);
     const double each =
         growth * sample_operations(model, (double)model->reverse.steps * MAX(model->candidates, 1),
                                    MAX(model->decode.steps, 1));
@@ -87,34 +68,15 @@ static ggsd_status count_copies(const ggsd_graph_set *samples, const ggsd_graph_
     return status;
 }
 
-ggsd_status trial_sampler(const trainer *t, bool unconstrained, ggsd_sampler **sampler) {
-    ggsd_sample_options options;
-    ggsd_sample_options_init(&options, sizeof options);
-    options.seed = ~t->model->seed; /* not the samples that the user is likeliest to draw */
-    options.device = t->options.device;
-    options.threads = t->options.threads;
-    options.unconstrained = unconstrained;
-    return ggsd_sampler_new(t->model, &options, sampler);
-}
-
-ggsd_status trial_draw(const trainer *t, ggsd_sampler *sampler, size_t count,
-                       ggsd_graph_set **samples) {
-    TRY(ggsd_graph_set_new(samples));
-    while ((*samples)->count < count) {
-        const size_t chunk = ggsd_sampler_chunk(sampler);
-        TRY(ggsd_sampler_draw(sampler, MIN(chunk, count - (*samples)->count), *samples));
-        if (!t->stopped && asked_to_stop(t, false))
-            break;
-    }
-    return GGSD_OK;
-}
-
-void trial_run(const trainer *t, const ggsd_graph_set *graphs, size_t count) {
+void trial_run(const trainer *t, const ggsd_graph_set *graphs) {
+    const size_t count = trial_size(t);
+    if (!count)
+        return;
     ggsd_sampler *sampler = NULL;
     ggsd_graph_set *samples = NULL;
-    ggsd_status status = trial_sampler(t, false, &sampler);
+    ggsd_status status = preview_sampler(t, false, &sampler);
     if (status == GGSD_OK)
-        status = trial_draw(t, sampler, count, &samples);
+        status = preview_draw(t, sampler, count, &samples);
     ggsd_sampler_free(sampler);
     if (status == GGSD_OK)
         status = count_copies(samples, graphs, t->options.threads, &t->model->trial_copies);

@@ -1,85 +1,15 @@
-/* Picks a trained model's sampler settings, by how its samples compare with real graphs. */
+/* The course of tuning: its budget, the real graphs, and how a setting's samples are judged. */
 #include "core/memory.h"
-#include "metrics/signature.h"
-#include "model/sampler.h"
-#include "model/trainer.h"
+#include "model/tuner.h"
 #include "predictor/rules.h"
 
 /* Of each setting that is tried. */
-enum { FEWEST_SAMPLES = 32, MOST_SAMPLES = 1000, USUAL_TRIES = 14 };
+enum { FEWEST_SAMPLES = 32, MOST_SAMPLES = 1000, USUAL_TRIES = 18 };
 /* Training graphs make up a validation set that is smaller than ENOUGH_REAL. */
-enum { FEWEST_REAL = 16, ENOUGH_REAL = 256 };
-enum { MOST_STEPS = 128 };
+enum { FEWEST_REAL = 16, ENOUGH_REAL = 1000 };
 
 /* Of training's operations, which take about twice as long as sampling's. */
 #define OPERATIONS_SHARE (1.6 * TUNING_SHARE)
-
-/* What a setting pays for taking as long again as the first one. */
-#define TIME_PRICE 0.4
-
-/* A change must gain this many standard errors. */
-#define CONFIDENCE 1.5
-
-typedef struct {
-    reverse_schedule reverse;
-    decode_schedule decode;
-} setting;
-
-typedef struct {
-    double faults, error; /* how unlike real graphs its samples are, and the standard error */
-    double operations;    /* for a sample */
-    texture_response textures;
-} verdict;
-
-typedef struct {
-    const trainer *trainer;
-    ggsd_sampler *sampler;
-    thread_pool *pool;
-    signature_list real;
-    size_t samples;    /* in a try */
-    double operations; /* that are left */
-} tuner;
-
-typedef enum {
-    PREDICTOR_STEPS,
-    PATIENCE,
-    DENOISER_STEPS,
-    BLUR,
-    DENOISER_CHURN,
-    PREDICTOR_CHURN,
-    KNOBS
-} knob;
-
-static bool turn_steps(uint32_t *steps, uint32_t fewest, bool up) {
-    *steps = up ? *steps + (*steps + 1) / 2 : (*steps + 1) / 2;
-    return *steps >= fewest && *steps <= MOST_STEPS;
-}
-
-static bool turn_share(float *share, float by, float least, float most, bool up) {
-    const float before = *share;
-    *share = fminf(fmaxf(before + (up ? by : -by), least), most);
-    return fabsf(*share - before) > by / 4;
-}
-
-/* False if the knob goes no further that way. Blur stays within what training showed. */
-static bool turn(setting *s, knob which, bool up) {
-    const uint32_t patience = s->decode.patience;
-    switch (which) {
-    case PREDICTOR_STEPS:
-        return turn_steps(&s->decode.steps, 2, up);
-    case PATIENCE:
-        s->decode.patience = up ? USUAL_PATIENCE : 0;
-        return s->decode.patience != patience;
-    case DENOISER_STEPS:
-        return turn_steps(&s->reverse.steps, 5, up);
-    case BLUR:
-        return turn_share(&s->decode.blur, 0.15F, 0.7F, 1.3F, up);
-    case DENOISER_CHURN:
-        return turn_share(&s->reverse.churn, 0.15F, 0, 0.6F, up);
-    default:
-        return turn_share(&s->decode.churn, 0.25F, 0, 1, up);
-    }
-}
 
 static ggsd_status count_broken(const ggsd_graph_set *samples, uint32_t rules, double *share) {
     for (size_t s = 0; s < samples->count; s++) {
@@ -100,9 +30,14 @@ static ggsd_status judge(const tuner *t, const ggsd_graph_set *samples, verdict 
     TRY(count_broken(samples, model->rules, &broken));
     signature_list drawn = {0};
     const ggsd_status status = signatures_compute(t->pool, samples, &drawn);
-    const double gap = status == GGSD_OK ? fmax(signatures_gap(drawn, t->real), 0) : 0;
+    if (status == GGSD_OK) {
+        found->gap = signatures_gap(drawn, t->real);
+        found->mean = signatures_mean(drawn);
+        found->spread = signatures_spread(drawn, t->real);
+    }
     free(drawn.rows);
     const double count = (double)samples->count, rare = broken + 0.005 + 1 / count;
+    const double gap = fmax(found->gap, 0);
     const double chance = SIGNATURE_NUMBERS * (0.5 / count + 1 / (double)t->real.count);
     found->faults = log1p(gap) + 3 * broken + 0.2 * log(rare);
     found->error = hypot(2 * sqrt((gap + chance) / count) / (1 + gap),
@@ -110,45 +45,69 @@ static ggsd_status judge(const tuner *t, const ggsd_graph_set *samples, verdict 
     return status;
 }
 
-/* Every try has the same seed, so they differ less by chance. */
-static ggsd_status try_setting(tuner *t, setting s, verdict *found) {
+static void apply_steering(const tuner *t, steering by, float *weights) {
+    predictor_steer(model_layout(t->trainer->model, PREDICTOR), weights, t->usual, by);
+}
+
+static ggsd_status apply_setting(const tuner *t, setting s) {
+    const ggsd_model *model = t->trainer->model;
     ggsd_sampler *sampler = t->sampler;
     sampler->reverse = s.reverse;
     sampler->decode = s.decode;
     sampler->next = sampler->predictor_steps = 0;
+    copy_floats(t->steered, model->networks[PREDICTOR].weights,
+                model_layout(model, PREDICTOR)->floats);
+    apply_steering(t, s.steering, t->steered);
+    return nn_weights_set(&sampler->weights[PREDICTOR], t->steered);
+}
+
+ggsd_status tuner_try(tuner *t, setting s, size_t count, verdict *found) {
+    TRY(apply_setting(t, s));
     ggsd_graph_set *samples = NULL;
-    ggsd_status status = trial_draw(t->trainer, sampler, t->samples, &samples);
-    if (status == GGSD_OK && samples->count < t->samples)
+    ggsd_status status = preview_draw(t->trainer, t->sampler, count, &samples);
+    if (status == GGSD_OK && samples->count < count)
         status = GGSD_CANCELLED;
-    *found = (verdict){
-        .faults = INFINITY,
-        .operations = sample_operations(t->trainer->model, s.reverse.steps,
-                                        (double)sampler->predictor_steps / (double)t->samples)};
+    *found = (verdict){.faults = INFINITY,
+                       .operations =
+                           sample_operations(t->trainer->model, s.reverse.steps,
+                                             (double)t->sampler->predictor_steps / (double)count)};
     if (status == GGSD_OK)
         status = judge(t, samples, found);
     ggsd_graph_set_free(samples);
-    t->operations -= found->operations * (double)t->samples;
+    t->operations -= found->operations * (double)count;
     return status == GGSD_ERROR_NUMERIC ? GGSD_OK : status;
 }
 
-/* Turns each knob down, or failing that up, for as long as that is clearly better. */
-static ggsd_status search(tuner *t, setting *best) {
-    verdict held = {0};
-    TRY(try_setting(t, *best, &held));
-    const double price = TIME_PRICE / held.operations;
-    for (knob which = 0; which < KNOBS; which++)
-        for (int up = 0, gains = 0; up < 2 && !gains; up++)
-            for (setting next = *best; t->operations > 0 && turn(&next, which, up); gains++) {
-                verdict found = {0};
-                TRY(try_setting(t, next, &found));
-                const double gain =
-                    held.faults - found.faults + price * (held.operations - found.operations);
-                if (!(gain > CONFIDENCE * hypot(held.error, found.error)))
-                    break;
-                *best = next;
-                held = found;
-            }
-    textures_compensate(&t->trainer->model->textures, &held.textures);
+static void compensate_textures(const tuner *t) {
+    texture_table *told = &t->trainer->model->textures;
+    *told = t->real_textures;
+    textures_compensate(told, &t->held.textures);
+}
+
+static usual_edge usual_edge_of(signature_list real) {
+    const signature mean = signatures_mean(real);
+    const double edges = fmax(signature_count(&mean, SIGNATURE_EDGES) / 2, 1e-3),
+                 triangles = signature_count(&mean, SIGNATURE_TRIANGLES);
+    const double squares = signature_count(&mean, SIGNATURE_SQUARES) +
+                           2 * signature_count(&mean, SIGNATURE_DIAMONDS) +
+                           3 * signature_count(&mean, SIGNATURE_CLIQUES);
+    return (usual_edge){triangles / edges, squares / edges,
+                        (signature_count(&mean, SIGNATURE_WEDGES) + triangles) / edges};
+}
+
+/* Steering comes last, as it mends what the rest leave. A run too short for all goes without. */
+static ggsd_status tune(tuner *t) {
+    t->usual = usual_edge_of(t->real);
+    TRY(tuner_try(t, t->best, t->samples, &t->held));
+    const bool steers = t->samples > FEWEST_SAMPLES;
+    TRY(tune_knobs(t, steers ? t->operations * (STEERING_TRIES + 1) / USUAL_TRIES : 0));
+    compensate_textures(t);
+    if (!steers)
+        return GGSD_OK;
+    if (t->real_textures.count)
+        TRY(tuner_try(t, t->best, t->samples, &t->held));
+    TRY(tune_steering(t));
+    compensate_textures(t);
     return GGSD_OK;
 }
 
@@ -185,24 +144,28 @@ void tuning_choose_graphs(const trainer *t, ggsd_graph_set *real) {
 void tuning_run(const trainer *run, const ggsd_graph_set *real) {
     ggsd_model *model = run->model;
     tuner t = {.trainer = run,
+               .steered = NEW(float, model_layout(model, PREDICTOR)->floats),
+               .real_textures = model->textures,
                .samples = affordable_samples(run),
-               .operations = affordable_operations(run)};
-    setting best = {model->reverse, model->decode};
-    ggsd_status status = pool_new(run->options.threads, &t.pool);
+               .operations = affordable_operations(run),
+               .best = {.reverse = model->reverse, .decode = model->decode}};
+    ggsd_status status = t.steered ? pool_new(run->options.threads, &t.pool) : FAIL_MEMORY();
     if (status == GGSD_OK)
         status = signatures_compute(t.pool, real, &t.real);
     if (status == GGSD_OK)
-        status = trial_sampler(run, true, &t.sampler);
+        status = preview_sampler(run, true, &t.sampler);
     if (status == GGSD_OK)
-        status = search(&t, &best);
+        status = tune(&t);
     if (status == GGSD_OK)
         model->tuning_samples = (uint32_t)t.samples;
     else if (status != GGSD_CANCELLED)
         tell(run->options.notice, run->options.user, "the sampler's tuning failed: %s",
              ggsd_last_error());
-    model->reverse = best.reverse;
-    model->decode = best.decode;
+    model->reverse = t.best.reverse;
+    model->decode = t.best.decode;
+    apply_steering(&t, t.best.steering, model->networks[PREDICTOR].weights);
     ggsd_sampler_free(t.sampler);
+    free(t.steered);
     free(t.real.rows);
     pool_free(t.pool);
 }

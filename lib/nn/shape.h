@@ -7,7 +7,21 @@
 
 #include <math.h>
 
-enum { NN_SHAPE_PAIR = 9, NN_SHAPE_NODE = 2, NN_SHAPE_GRAPH = 3 };
+/* A pair's features. They leave its own edge out, so they tell what is around it. */
+enum {
+    NN_PAIR_EDGE,
+    NN_PAIR_TRIANGLES, /* paths of two edges between its ends */
+    NN_PAIR_SQUARES,   /* and of three */
+    NN_PAIR_DEGREES,
+    NN_PAIR_UNEVENNESS, /* of the degrees */
+    NN_PAIR_BRIDGE,
+    NN_PAIR_APART,        /* its ends are in different components */
+    NN_PAIR_SMALLER_SIDE, /* of either, as a share of the graph */
+    NN_PAIR_FEW_TRIANGLES,
+    NN_SHAPE_PAIR
+};
+
+enum { NN_SHAPE_NODE = 2, NN_SHAPE_GRAPH = 3 };
 
 /* A node in a depth-first search. Nodes count from the start of the batch. */
 typedef struct {
@@ -108,11 +122,19 @@ typedef struct {
     int one, two, three;
 } nn_walks;
 
-/* Step 3, for each pair. Counts leave the pair's own edge out, so they tell what is around it:
- * the edge, paths of two and three edges, the degrees, whether the ends are joined without it, and
- * if not, the share of the graph on the smaller side. */
+/* The features that are counts. */
+PORTABLE void nn_shape_counts(float two, float three, float degree_a, float degree_b, float *out) {
+    const float root_a = sqrtf(degree_a), root_b = sqrtf(degree_b);
+    out[NN_PAIR_TRIANGLES] = sqrtf(two);
+    out[NN_PAIR_SQUARES] = 0.5F * sqrtf(three);
+    out[NN_PAIR_DEGREES] = root_a + root_b - 4.0F;
+    out[NN_PAIR_UNEVENNESS] = 2.0F * fabsf(root_a - root_b);
+    out[NN_PAIR_FEW_TRIANGLES] = (two < 4.0F ? two : 4.0F) - 1.0F;
+}
+
+/* Step 3, for each pair. */
 PORTABLE void nn_shape_pair(nn_shape shape, int nodes, nn_link ends, nn_walks walks, float *out) {
-    const int i = ends.a, j = ends.b, edge = walks.one, two = walks.two;
+    const int i = ends.a, j = ends.b, edge = walks.one;
     const nn_visit *a = shape.visits + i, *b = shape.visits + j;
     const int three = walks.three + edge * (1 - a->degree - b->degree);
     const nn_visit *lower = a->order > b->order ? a : b;
@@ -121,18 +143,13 @@ PORTABLE void nn_shape_pair(nn_shape shape, int nodes, nn_link ends, nn_walks wa
     const int near_side = bridge ? lower->size : shape.visits[a->root].size;
     const int far_side = shape.visits[b->root].size - (bridge ? lower->size : 0);
     const int smaller = (bridge | apart) * (near_side < far_side ? near_side : far_side);
-    const float degree_a = sqrtf((float)(a->degree - edge));
-    const float degree_b = sqrtf((float)(b->degree - edge));
 
-    out[0] = 3.0F * (float)edge;
-    out[1] = sqrtf((float)two);
-    out[2] = 0.5F * sqrtf((float)three);
-    out[3] = degree_a + degree_b - 4.0F;
-    out[4] = 2.0F * fabsf(degree_a - degree_b);
-    out[5] = 2.0F * (float)bridge;
-    out[6] = 2.0F * (float)apart;
-    out[7] = 3.0F * sqrtf((float)smaller / (float)nodes);
-    out[8] = (float)(two < 4 ? two : 4) - 1.0F;
+    nn_shape_counts((float)walks.two, (float)three, (float)(a->degree - edge),
+                    (float)(b->degree - edge), out);
+    out[NN_PAIR_EDGE] = 3.0F * (float)edge;
+    out[NN_PAIR_BRIDGE] = 2.0F * (float)bridge;
+    out[NN_PAIR_APART] = 2.0F * (float)apart;
+    out[NN_PAIR_SMALLER_SIDE] = 3.0F * sqrtf((float)smaller / (float)nodes);
 }
 
 #endif

@@ -25,10 +25,15 @@ size_t nn_layout_parameters(const nn_layout *layout) {
 ggsd_status nn_weights_init(nn_weights *weights, nn_device *device, const nn_layout *layout,
                             const float *values) {
     *weights = (nn_weights){.device = device, .layout = layout};
-    const size_t bytes = layout->floats * sizeof(float);
-    TRY(device->allocate(device, bytes, (void **)&weights->values));
+    TRY(device->allocate(device, layout->floats * sizeof(float), (void **)&weights->values));
     TRY(device->allocate(device, device->packed_bytes(device, layout), &weights->packed));
-    TRY(device->write(device, 0, nn_flat_transfer(weights->values, values, bytes)));
+    return nn_weights_set(weights, values);
+}
+
+ggsd_status nn_weights_set(nn_weights *weights, const float *values) {
+    const size_t bytes = weights->layout->floats * sizeof(float);
+    TRY(weights->device->write(weights->device, 0,
+                               nn_flat_transfer(weights->values, values, bytes)));
     return nn_weights_pack(weights);
 }
 

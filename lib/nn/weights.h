@@ -20,6 +20,7 @@ size_t nn_layout_parameters(const nn_layout *layout);
 /* `values` is a host buffer. nn_weights_clear is safe after a failure, and on a zeroed struct. */
 ggsd_status nn_weights_init(nn_weights *weights, nn_device *device, const nn_layout *layout,
                             const float *values);
+ggsd_status nn_weights_set(nn_weights *weights, const float *values);
 void nn_weights_clear(nn_weights *weights);
 
 /* Brings `packed` up to date with `values`. */

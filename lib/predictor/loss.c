@@ -97,8 +97,7 @@ static ggsd_status add_example(const objective *self, nn_runner *runner, const e
     /* Validity is decided among the last few mistakes, so most examples have few. */
     const float t = (float)pow(random_uniform(&random), 2.5);
     scene_source source = {e->spectrum, blur, e->key, NULL};
-    if (loss->config->attributes.texture)
-        source.spectrum.texture = texture_to_learn(e->graph, loss->config->edges_per_node, e->key);
+    source.spectrum.texture = texture_to_learn(e->spectrum.texture, e->key);
     nn_pair_list pairs;
     TRY(scene_add(loss->config, loss->scene, source, runner, &pairs));
     scene_mark_edges(pairs, e->graph, e->edge_labels, edge_columns(loss->config->attributes),

@@ -65,5 +65,6 @@ nn_id predict_edges(nn_program *p, const predictor_config *config, predictor_gue
 
     nn_scope(p, "edges/");
     const nn_id film = nn_linear(p, "film", .in = {s.context}, .cols = 2 * d, .zeroed = true);
-    return nn_linear(p, "out", .in = {nn_norm(p, s.pairs, film)}, .cols = labels);
+    /* The shape goes straight in as well, for predictor/steer.h. */
+    return nn_linear(p, "out", .in = {nn_norm(p, s.pairs, film), shape.pairs}, .cols = labels);
 }

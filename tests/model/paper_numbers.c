@@ -152,8 +152,8 @@ int main(void) {
         add_random_graph(graphs, &random, NODES[g], 0.5);
         const ggsd_graph *graph = graphs->graphs[g];
         const spectrum s = spectrum_carve(&next, NODES[g], K);
-        expect_ok(encode_for_networks(graph, (spectrum_form){GGSD_SPECTRUM_LARGEST, K, true, false},
-                                      NULL, 0, s));
+        expect_ok(encode_for_networks(
+            graph, (spectrum_form){GGSD_SPECTRUM_LARGEST, K, .canonical = true}, NULL, 0, s));
         examples[g] = (example){graph, s, g, 1, true, NULL};
         const char group[] = {'g', (char)('0' + g), 0};
         print(group, "values", s.values, 1, K, K);

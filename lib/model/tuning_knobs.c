@@ -1,0 +1,67 @@
+/* The search among the sampler's settings. */
+#include "model/tuner.h"
+
+enum { MOST_STEPS = 128 };
+
+/* What a setting pays for taking as long again as the first one. */
+#define TIME_PRICE 0.4
+
+typedef enum {
+    PREDICTOR_STEPS,
+    PATIENCE,
+    DENOISER_STEPS,
+    BLUR,
+    DENOISER_CHURN,
+    PREDICTOR_CHURN,
+    KNOBS
+} knob;
+
+static bool turn_steps(uint32_t *steps, uint32_t fewest, bool up) {
+    *steps = up ? *steps + (*steps + 1) / 2 : (*steps + 1) / 2;
+    return *steps >= fewest && *steps <= MOST_STEPS;
+}
+
+static bool turn_share(float *share, float by, float least, float most, bool up) {
+    const float before = *share;
+    *share = fminf(fmaxf(before + (up ? by : -by), least), most);
+    return fabsf(*share - before) > by / 4;
+}
+
+/* False if the knob goes no further that way. Blur stays within what training showed. */
+static bool turn(setting *s, knob which, bool up) {
+    const uint32_t patience = s->decode.patience;
+    switch (which) {
+    case PREDICTOR_STEPS:
+        return turn_steps(&s->decode.steps, 2, up);
+    case PATIENCE:
+        s->decode.patience = up ? USUAL_PATIENCE : 0;
+        return s->decode.patience != patience;
+    case DENOISER_STEPS:
+        return turn_steps(&s->reverse.steps, 5, up);
+    case BLUR:
+        return turn_share(&s->decode.blur, 0.15F, 0.7F, 1.3F, up);
+    case DENOISER_CHURN:
+        return turn_share(&s->reverse.churn, 0.15F, 0, 0.6F, up);
+    default:
+        return turn_share(&s->decode.churn, 0.25F, 0, 1, up);
+    }
+}
+
+/* Turns each knob down, or failing that up, for as long as that is clearly better. */
+ggsd_status tune_knobs(tuner *t, double reserve) {
+    const double price = TIME_PRICE / t->held.operations;
+    for (knob which = 0; which < KNOBS; which++)
+        for (int up = 0, gains = 0; up < 2 && !gains; up++)
+            for (setting next = t->best; t->operations > reserve && turn(&next, which, up);
+                 gains++) {
+                verdict found;
+                TRY(tuner_try(t, next, t->samples, &found));
+                const double gain =
+                    t->held.faults - found.faults + price * (t->held.operations - found.operations);
+                if (!(gain > TUNING_CONFIDENCE * hypot(t->held.error, found.error)))
+                    break;
+                t->best = next;
+                t->held = found;
+            }
+    return GGSD_OK;
+}
