@@ -57,6 +57,15 @@ static void apply_large_defaults(ggsd_model *model, const ggsd_graph_set *graphs
     model->decode = brief_decoding(5);
 }
 
+/* The largest eigenpairs make all pairs candidates, which large graphs can't afford. */
+static ggsd_spectrum_end end_to_survey(const ggsd_train_options *options, size_range sizes) {
+    if (options->fine_tune)
+        return options->fine_tune->spectrum_end;
+    return options->spectrum_end == GGSD_SPECTRUM_AUTO && has_large_graphs(sizes)
+               ? GGSD_SPECTRUM_SMALLEST
+               : options->spectrum_end;
+}
+
 ggsd_status choose_model(trainer *t, const ggsd_graph_set *graphs) {
     ggsd_model *model = t->model;
     const ggsd_train_options *options = &t->options;
@@ -77,9 +86,7 @@ ggsd_status choose_model(trainer *t, const ggsd_graph_set *graphs) {
     /* Without room for LAPACK the job is about to be refused, and with its whole need. */
     const bool can_encode = footprint_spare((footprint){.encodes = true}, t->room, 1) >= 0;
     if (options->preset != GGSD_PRESET_PAPER && can_encode)
-        TRY(survey_eigenpairs(
-            graphs, options->fine_tune ? options->fine_tune->spectrum_end : options->spectrum_end,
-            &eigenpairs));
+        TRY(survey_eigenpairs(graphs, end_to_survey(options, sizes), &eigenpairs));
     t->clumped = eigenpairs.clumped;
     model->spectrum_end = eigenpairs.end;
     model->denoiser = (denoiser_config){.k = eigenpairs.k,

@@ -21,7 +21,8 @@ typedef struct {
     double loss;    /* NaN if there was no time to validate */
     uint64_t steps; /* that these weights had */
     uint64_t total_steps, total_examples;
-    double seconds, operations; /* of its steps and checks; floating-point ones in linear layers */
+    double seconds,
+        operations; /* of its steps and checks; floating-point ones in matrix products */
 } trained_network;
 
 struct ggsd_model {

@@ -1,7 +1,6 @@
 #include "model/survey.h"
 
 #include "core/memory.h"
-#include "nn/encoding.h"
 #include "spectral/spectral.h"
 
 /* Each eigenpair more is harder to draw, and easier to learn by heart. So k is the fewest that tell
@@ -115,12 +114,9 @@ static uint32_t enough_eigenpairs(const findings *f) {
 ggsd_status survey_eigenpairs(const ggsd_graph_set *graphs, ggsd_spectrum_end end,
                               eigenpair_choice *choice) {
     findings low = {0}, high = {0};
-    bool small = true;
-    for (size_t g = 0; g < graphs->count; g++)
-        small &= graphs->graphs[g]->nodes <= LARGE_GRAPH;
     if (end != GGSD_SPECTRUM_LARGEST)
         TRY(survey_end(graphs, GGSD_SPECTRUM_SMALLEST, &low));
-    if (end == GGSD_SPECTRUM_LARGEST || (end == GGSD_SPECTRUM_AUTO && small))
+    if (end != GGSD_SPECTRUM_SMALLEST)
         TRY(survey_end(graphs, GGSD_SPECTRUM_LARGEST, &high));
     const bool largest = end == GGSD_SPECTRUM_LARGEST ||
                          high.told[FEWEST_K] > LARGEST_MARGIN * fmax(low.told[FEWEST_K], 0);

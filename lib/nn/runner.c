@@ -1,6 +1,7 @@
 #include "nn/runner.h"
 
 #include "core/memory.h"
+#include "nn/blocks.h"
 
 #include <string.h>
 
@@ -246,13 +247,40 @@ ggsd_status nn_runner_sweep(nn_runner *runner, size_t count,
     return GGSD_OK;
 }
 
+/* Summed over the graphs: n^power, over the number of blocks. */
+static uint64_t sum_of_powers(const nn_batch *batch, nn_blocking blocking, int power) {
+    uint64_t sum = 0;
+    for (int g = 0; g < batch->rows[NN_GRAPHS]; g++) {
+        const int nodes = batch->first[NN_NODES][g + 1] - batch->first[NN_NODES][g];
+        sum += (uint64_t)pow(nodes, power) / (uint64_t)nn_all_blocks(blocking, nodes).count;
+    }
+    return sum;
+}
+
+/* For each column of the output. */
+static uint64_t work_of(const nn_call *call, const nn_batch *batch) {
+    switch (call->op) {
+    case NN_LINEAR:
+        return (uint64_t)batch->rows[call->out[0].domain] * call->layer->inputs;
+    case NN_NEAR_ATTENTION:
+        return 2 * sum_of_powers(batch, call->blocking, 2);
+    case NN_CROSS_ATTENTION:
+        return 2 * (uint64_t)batch->rows[NN_NODES] * batch->tokens;
+    case NN_PATHS:
+        return 2 * (uint64_t)batch->first_path[batch->rows[NN_PAIRS]];
+    case NN_MATRIX_PRODUCT:
+        return sum_of_powers(batch, call->blocking, 3);
+    default:
+        return 0;
+    }
+}
+
 uint64_t nn_runner_work(const nn_runner *runner) {
+    const nn_batch batch = nn_batch_view(&runner->builder, NULL);
     uint64_t work = 0;
     for (size_t s = 0; s < runner->program->step_count; s++) {
         const nn_call *call = &runner->calls[s];
-        if (call->layer && !call->backward)
-            work += (uint64_t)runner->builder.rows[call->out[0].domain] * call->layer->inputs *
-                    call->layer->outputs;
+        work += call->backward ? 0 : work_of(call, &batch) * call->out[0].cols;
     }
     return work;
 }

@@ -64,7 +64,8 @@ ggsd_status nn_runner_sweep(nn_runner *runner, size_t count,
                             ggsd_status (*run)(void *context, nn_runner *runner, size_t first_item),
                             void *context);
 
-/* The multiply-adds of the linear layers in a forward pass over the current batch. */
+/* The multiply-adds of the matrix products, dense or sparse, in a forward pass over the current
+ * batch. */
 uint64_t nn_runner_work(const nn_runner *runner);
 
 #endif

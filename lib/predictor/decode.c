@@ -160,8 +160,12 @@ static ggsd_status collect_draft(outcome from, draft *result) {
 }
 
 /* Some pair of a large graph is always in doubt. */
+static uint32_t patience_with(const decoding *job, const graph_order *order) {
+    return order->spectrum.nodes <= LARGE_GRAPH ? job->schedule.patience : 0;
+}
+
 static bool wants_steps(const decoding *job, const graph_order *order) {
-    const uint32_t patience = order->spectrum.nodes <= LARGE_GRAPH ? job->schedule.patience : 0;
+    const uint32_t patience = patience_with(job, order);
     const bool hopeless =
         order->doubt > HOPELESS && order->steps >= job->schedule.steps + ROUND_STEPS;
     return order->doubt > 1 && !hopeless && order->steps < job->schedule.steps * (1 + patience);
@@ -192,7 +196,9 @@ static ggsd_status review(const decoding *job, nn_runner *runner, size_t first, 
         const float oversize =
             fmaxf((float)order->spectrum.nodes / (float)config->sizes.largest, 1);
         const float doubt =
-            count_doubts(drawn, order->result->settled) / (job->schedule.doubt * oversize);
+            patience_with(job, order)
+                ? count_doubts(drawn, order->result->settled) / (job->schedule.doubt * oversize)
+                : 0;
         order->steps = steps;
         if (!(doubt >= order->doubt)) {
             order->doubt = doubt;

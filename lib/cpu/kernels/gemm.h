@@ -181,10 +181,15 @@ INLINE vec as_in_word(vec x) {
     return words_across(across);
 }
 
+typedef uint32_t word_bits __attribute__((vector_size(sizeof(vec))));
+
 /* The first or the second of the numbers that words_across put together. */
 INLINE vec number_in_word(vec words, int which) {
-    typedef uint32_t bits __attribute__((vector_size(sizeof(vec))));
-    return (vec)(which ? (bits)words & 0xffff0000 : (bits)words << 16);
+    return (vec)(which ? (word_bits)words & 0xffff0000 : (word_bits)words << 16);
+}
+
+INLINE vec swap_in_word(vec words) {
+    return (vec)((word_bits)words << 16 | (word_bits)words >> 16);
 }
 
 INLINE int words_for(int numbers) { return (numbers + PER_WORD - 1) / PER_WORD; }

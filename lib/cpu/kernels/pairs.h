@@ -142,6 +142,13 @@ INLINE two_sides sides_at(const float *staged, int pair, int col, int half) {
                          : (two_sides){number_in_word(load(at), 0), number_in_word(load(at), 1)};
 }
 
+INLINE vec add_path(vec sum, const float *staged, nn_link path, int col, int half) {
+    const float *a = staged_row(staged, path.a, half) + col,
+                *b = staged_row(staged, path.b, half) + col;
+    return PER_WORD == 1 ? sum + (load(a) * load(b + half) + load(a + half) * load(b))
+                         : multiply_add(true, sum, load(a), swap_in_word(load(b)));
+}
+
 INLINE void sum_paths(const nn_context *context, const float *sides, float *out, int half) {
     const nn_batch batch = context->batch;
     const float *staged = stage_sides(context, sides, half);
@@ -151,17 +158,19 @@ INLINE void sum_paths(const nn_context *context, const float *sides, float *out,
         for (; ahead < MIN(paths, batch.first_path[p + 1] + LOOK_AHEAD); ahead++)
             fetch_row(staged_row(staged, batch.paths[ahead].b, half), 2 / PER_WORD * half);
         EACH_GROUP (c, half) {
-            vec one_way[GROUP] = {0}, other_way[GROUP] = {0};
-            EACH_LINK (path, batch.first_path, batch.paths, p)
+            /* Two sums, so that a product doesn't wait for the one before. */
+            vec even[GROUP] = {0}, odd[GROUP] = {0};
+            const nn_link *path = batch.paths + batch.first_path[p],
+                          *stop = batch.paths + batch.first_path[p + 1];
+            for (; stop - path >= 2; path += 2)
                 EACH_MEMBER (v) {
-                    const two_sides a = sides_at(staged, path->a, c + v * LANES, half),
-                                    b = sides_at(staged, path->b, c + v * LANES, half);
-                    one_way[v] += a.left * b.right;
-                    other_way[v] += a.right * b.left;
+                    even[v] = add_path(even[v], staged, path[0], c + v * LANES, half);
+                    odd[v] = add_path(odd[v], staged, path[1], c + v * LANES, half);
                 }
             EACH_MEMBER (v) {
-                store(out + (size_t)p * half + c + v * LANES,
-                      (one_way[v] + other_way[v]) * NN_PATH_SCALE);
+                if (path < stop)
+                    even[v] = add_path(even[v], staged, *path, c + v * LANES, half);
+                store(out + (size_t)p * half + c + v * LANES, (even[v] + odd[v]) * NN_PATH_SCALE);
             }
         }
     }
