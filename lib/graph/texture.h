@@ -6,9 +6,9 @@
 
 #include "graph/graph.h"
 
-/* A mark, then the density, the spread of the degrees, the clustering and the share of squares,
- * scaled for a network. Zeros stand for an unknown texture. */
-enum { TEXTURE_DENSITY = 1, TEXTURE_COLUMNS = 5 };
+/* A mark, then the density, the spread of the degrees and the clustering, scaled for a network.
+ * Zeros stand for an unknown texture. */
+enum { TEXTURE_DENSITY = 1, TEXTURE_COLUMNS = 4 };
 
 typedef struct {
     float columns[TEXTURE_COLUMNS];

@@ -11,6 +11,10 @@ enum { EIGENVALUES = 2 };
 #define LEAST_VARIANCE 1e-5
 #define RARE_COUNT 0.1
 
+/* Each number is taken to have this much more variance, apart from the others. The counts all but
+ * fix each other, so a slight mismatch among them would otherwise outweigh a shift of them all. */
+#define OWN_VARIANCE 0.2
+
 /* `work` has room for the eigenpairs. */
 static ggsd_status sum_up(const ggsd_graph *graph, double *work, double *out) {
     static const int graphlets[] = {0, 2, 3, 5, 7, 8, 11, 13, 14}; /* an orbit of each */
@@ -84,19 +88,22 @@ static void add_scatter(signature_list list, double weight, signature *scatter) 
                 scatter[i].of[j] += weight * (row->of[i] - mean.of[i]) * (row->of[j] - mean.of[j]);
 }
 
-static double variance_of(const signature_spread *spread, int i) {
-    return spread->rows[i].of[i] + LEAST_VARIANCE;
+static void regress_out(signature *rows, int i) {
+    rows[i].of[i] += LEAST_VARIANCE;
+    for (int later = i + 1; later < SIGNATURE_NUMBERS; later++)
+        for (int j = later; j < SIGNATURE_NUMBERS; j++)
+            rows[later].of[j] -= rows[i].of[later] * rows[i].of[j] / rows[i].of[i];
 }
 
 signature_spread signatures_spread(signature_list first, signature_list second) {
     signature_spread spread = {0};
-    signature *rows = spread.rows;
-    add_scatter(first, 1 / (double)(first.count + second.count), rows);
-    add_scatter(second, 1 / (double)(first.count + second.count), rows);
-    for (int i = 0; i < SIGNATURE_NUMBERS; i++)
-        for (int later = i + 1; later < SIGNATURE_NUMBERS; later++)
-            for (int j = later; j < SIGNATURE_NUMBERS; j++)
-                rows[later].of[j] -= rows[i].of[later] * rows[i].of[j] / variance_of(&spread, i);
+    add_scatter(first, 1 / (double)(first.count + second.count), spread.rows);
+    add_scatter(second, 1 / (double)(first.count + second.count), spread.rows);
+    regress_out(spread.rows, SIGNATURE_SIZE);
+    for (int i = SIGNATURE_SIZE + 1; i < SIGNATURE_NUMBERS; i++)
+        spread.rows[i].of[i] *= 1 + OWN_VARIANCE;
+    for (int i = SIGNATURE_SIZE + 1; i < SIGNATURE_NUMBERS; i++)
+        regress_out(spread.rows, i);
     return spread;
 }
 
@@ -105,8 +112,8 @@ signature signature_offset(const signature_spread *spread, signature from, signa
         from.of[i] -= to.of[i];
     for (int i = 0; i < SIGNATURE_NUMBERS; i++) {
         for (int later = i + 1; later < SIGNATURE_NUMBERS; later++)
-            from.of[later] -= spread->rows[i].of[later] / variance_of(spread, i) * from.of[i];
-        from.of[i] /= sqrt(variance_of(spread, i));
+            from.of[later] -= spread->rows[i].of[later] / spread->rows[i].of[i] * from.of[i];
+        from.of[i] /= sqrt(spread->rows[i].of[i]);
     }
     from.of[SIGNATURE_SIZE] = 0;
     return from;
@@ -119,13 +126,20 @@ double signature_dot(const signature *a, const signature *b) {
     return sum;
 }
 
+/* What chance adds to the squared offset of a list's mean. */
+static double chance_in(const signature_spread *spread, signature_list list, signature mean) {
+    double sum = 0;
+    for (const signature *row = list.rows; row < list.rows + list.count; row++) {
+        const signature offset = signature_offset(spread, *row, mean);
+        sum += signature_dot(&offset, &offset);
+    }
+    return sum / (double)list.count / (double)list.count;
+}
+
 double signatures_gap(signature_list first, signature_list second) {
     const signature_spread spread = signatures_spread(first, second);
-    const signature offset =
-        signature_offset(&spread, signatures_mean(first), signatures_mean(second));
-    double varying = 0;
-    for (int i = SIGNATURE_SIZE + 1; i < SIGNATURE_NUMBERS; i++)
-        varying += spread.rows[i].of[i] / variance_of(&spread, i);
-    return signature_dot(&offset, &offset) -
-           varying * (1 / (double)first.count + 1 / (double)second.count);
+    const signature means[] = {signatures_mean(first), signatures_mean(second)},
+                    offset = signature_offset(&spread, means[0], means[1]);
+    return signature_dot(&offset, &offset) - chance_in(&spread, first, means[0]) -
+           chance_in(&spread, second, means[1]);
 }

@@ -10,6 +10,9 @@ enum { MANY_NODES = 100000 };
 
 #define USUAL_DOUBT 0.06F
 
+/* This much mends more mistakes than less, but makes graphs too regular until they are steered. */
+#define USUAL_CHURN 0.7F
+
 static void apply_shape(ggsd_model *model, const ggsd_train_options *options) {
     if (options->k)
         model->denoiser.k = options->k;
@@ -44,7 +47,8 @@ static void apply_paper_preset(ggsd_model *model) {
 }
 
 static decode_schedule brief_decoding(uint32_t steps) {
-    return (decode_schedule){.steps = steps, .churn = 0.5F, .blur = 1.0F, .doubt = USUAL_DOUBT};
+    return (decode_schedule){
+        .steps = steps, .churn = USUAL_CHURN, .blur = 1.0F, .doubt = USUAL_DOUBT};
 }
 
 /* More eigenvectors keep a large graph's distant parts apart. No single mistake spoils one, so
@@ -53,8 +57,8 @@ static void apply_large_defaults(ggsd_model *model, const ggsd_graph_set *graphs
     model->codebook.degree_ranges = degree_ranges_for(graphs);
     model->denoiser.k = MAX(model->denoiser.k, 8);
     model->denoiser.block = 128;
-    model->reverse.steps = 10;
-    model->decode = brief_decoding(5);
+    model->reverse.steps = 8;
+    model->decode = brief_decoding(6);
 }
 
 /* The largest eigenpairs make all pairs candidates, which large graphs can't afford. */
@@ -102,8 +106,11 @@ ggsd_status choose_model(trainer *t, const ggsd_graph_set *graphs) {
         .layers = 5,
         .edges_per_node = fmaxf((float)model->edges / (float)MAX(model->nodes, 1), 0.25F)};
     model->reverse = (reverse_schedule){.steps = 36, .churn = 0.1F, .temperature = 1.0F};
-    model->decode = (decode_schedule){
-        .steps = 20, .churn = 0.7F, .blur = 1.0F, .patience = USUAL_PATIENCE, .doubt = USUAL_DOUBT};
+    model->decode = (decode_schedule){.steps = 20,
+                                      .churn = USUAL_CHURN,
+                                      .blur = 1.0F,
+                                      .patience = USUAL_PATIENCE,
+                                      .doubt = USUAL_DOUBT};
     /* Few examples of a simple layout teach a narrower denoiser as much, and it is quicker. */
     if (model->nodes < MANY_NODES && eigenpairs.k < 4 && !has_large_graphs(sizes))
         model->denoiser.width = 48;

@@ -4,7 +4,7 @@
 #include "predictor/rules.h"
 
 /* Of each setting that is tried. */
-enum { FEWEST_SAMPLES = 32, MOST_SAMPLES = 1000, USUAL_TRIES = 18 };
+enum { FEWEST_SAMPLES = 32, MOST_SAMPLES = 1000, USUAL_TRIES = 17 };
 /* Training graphs make up a validation set that is smaller than ENOUGH_REAL. */
 enum { FEWEST_REAL = 16, ENOUGH_REAL = 1000 };
 

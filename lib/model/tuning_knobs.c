@@ -1,9 +1,11 @@
 /* The search among the sampler's settings. */
 #include "model/tuner.h"
 
-enum { MOST_STEPS = 128 };
+enum { FEWEST_STEPS = 5, MOST_STEPS = 128 };
 
-/* What a setting pays for taking as long again as the first one. */
+/* What a setting pays for taking as long again as the first one. It earns nothing for being
+ * quicker: a longer run could then prove a saving, and make a model that is worse in unseen ways.
+ */
 #define TIME_PRICE 0.4
 
 typedef enum {
@@ -16,9 +18,9 @@ typedef enum {
     KNOBS
 } knob;
 
-static bool turn_steps(uint32_t *steps, uint32_t fewest, bool up) {
-    *steps = up ? *steps + (*steps + 1) / 2 : (*steps + 1) / 2;
-    return *steps >= fewest && *steps <= MOST_STEPS;
+static bool turn_steps(uint32_t *steps, bool up) {
+    *steps = up ? *steps + (*steps + 1) / 2 : *steps - *steps / 3;
+    return (up || *steps >= FEWEST_STEPS) && *steps <= MOST_STEPS;
 }
 
 static bool turn_share(float *share, float by, float least, float most, bool up) {
@@ -32,12 +34,12 @@ static bool turn(setting *s, knob which, bool up) {
     const uint32_t patience = s->decode.patience;
     switch (which) {
     case PREDICTOR_STEPS:
-        return turn_steps(&s->decode.steps, 2, up);
+        return up && turn_steps(&s->decode.steps, up);
     case PATIENCE:
         s->decode.patience = up ? USUAL_PATIENCE : 0;
         return s->decode.patience != patience;
     case DENOISER_STEPS:
-        return turn_steps(&s->reverse.steps, 5, up);
+        return turn_steps(&s->reverse.steps, up);
     case BLUR:
         return turn_share(&s->decode.blur, 0.15F, 0.7F, 1.3F, up);
     case DENOISER_CHURN:
@@ -56,8 +58,8 @@ ggsd_status tune_knobs(tuner *t, double reserve) {
                  gains++) {
                 verdict found;
                 TRY(tuner_try(t, next, t->samples, &found));
-                const double gain =
-                    t->held.faults - found.faults + price * (t->held.operations - found.operations);
+                const double gain = t->held.faults - found.faults -
+                                    price * fmax(found.operations - t->held.operations, 0);
                 if (!(gain > TUNING_CONFIDENCE * hypot(t->held.error, found.error)))
                     break;
                 t->best = next;

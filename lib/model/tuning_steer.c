@@ -12,13 +12,15 @@ enum { PROBES = 8, ROUNDS = STEERING_TRIES - PROBES / 2, SWEEPS = 100 };
 #define LONGEST_MOVE 4.0
 
 typedef struct {
-    double probe;         /* how far each kind was steered */
-    signature of[STEERS]; /* and what that added to the mean */
+    double probe; /* how far each kind was steered */
+    /* What that added to the mean. The last is for a kind that there isn't, so it shows the error.
+     */
+    signature of[STEERS + 1];
 } response;
 
 /* The columns of a Hadamard matrix: every probe steers every kind, so every sample tells of all. */
-static double sign_in(unsigned probe, steer_kind kind) {
-    return __builtin_parity(probe & (kind + 1U)) ? -1 : 1;
+static double sign_in(unsigned probe, unsigned kind) {
+    return __builtin_parity(probe & (kind + 1)) ? -1 : 1;
 }
 
 static setting probe_setting(const tuner *t, unsigned probe, double size) {
@@ -32,7 +34,7 @@ static setting probe_setting(const tuner *t, unsigned probe, double size) {
 static ggsd_status size_probes(tuner *t, double *size) {
     verdict found;
     TRY(tuner_try(t, probe_setting(t, 0, LARGEST_PROBE), t->samples / 4, &found));
-    const signature shift = signature_offset(&found.spread, found.mean, t->held.mean);
+    const signature shift = signature_offset(&t->held.spread, found.mean, t->held.mean);
     *size = LARGEST_PROBE * fmin(PROBE_SHIFT / sqrt(signature_dot(&shift, &shift)), 1);
     return GGSD_OK;
 }
@@ -43,7 +45,7 @@ static ggsd_status measure_response(tuner *t, response *effect, bool *finite) {
         verdict found;
         TRY(tuner_try(t, probe_setting(t, probe, effect->probe), t->samples / 2, &found));
         *finite &= isfinite(found.faults) != 0;
-        for (steer_kind kind = 0; kind < STEERS; kind++)
+        for (unsigned kind = 0; kind <= STEERS; kind++)
             for (int i = 0; i < SIGNATURE_NUMBERS; i++)
                 effect->of[kind].of[i] += sign_in(probe, kind) * found.mean.of[i] / PROBES;
     }
@@ -55,17 +57,18 @@ static ggsd_status measure_response(tuner *t, response *effect, bool *finite) {
 static bool plan_move(const tuner *t, const response *effect, steering *move) {
     const signature_spread *spread = &t->held.spread;
     signature left = signature_offset(spread, t->held.mean, signatures_mean(t->real));
-    const double distance = signature_dot(&left, &left), samples = (double)t->samples;
-    signature slopes[STEERS];
-    for (steer_kind kind = 0; kind < STEERS; kind++)
+    signature slopes[STEERS + 1];
+    for (unsigned kind = 0; kind <= STEERS; kind++)
         slopes[kind] = signature_offset(spread, effect->of[kind], (signature){{0}});
+    const double false_pull = signature_dot(&left, &left) *
+                              signature_dot(&slopes[STEERS], &slopes[STEERS]) / SIGNATURE_NUMBERS;
     double sizes[STEERS] = {0};
     for (int turn = 0; turn < SWEEPS * STEERS; turn++) {
         const signature *slope = &slopes[turn % STEERS];
         double *size = &sizes[turn % STEERS];
         const double square = fmax(signature_dot(slope, slope), 1e-12);
         const double pull = *size * square - signature_dot(slope, &left);
-        const double chance = sqrt((square + distance / (0.5 * PROBES)) / samples);
+        const double chance = sqrt(square / (double)t->samples + false_pull);
         const double clear = fmax(fabs(pull) - TUNING_CONFIDENCE * chance, 0);
         const double change = copysign(fmin(clear / square, LONGEST_MOVE), pull) - *size;
         *size += change;

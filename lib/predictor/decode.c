@@ -11,6 +11,8 @@ enum { START, IMPOSE, STEP };
  * large batch doesn't wait for its slowest graph. */
 enum { ROUND_STEPS = 8 };
 
+enum { FEW_STEPS = 10 };
+
 /* With this many times the allowed doubt after a round, a graph's edges are a matter of chance. */
 #define HOPELESS 50.0F
 
@@ -98,12 +100,12 @@ static ggsd_status run_stage(const decoding *job, nn_runner *runner, size_t stag
 }
 
 /* From 1 to LAST_TIME, where it stays. Most steps come near the end, where the last mistakes are
- * mended. */
+ * mended, and the more so if there are few. */
 static float time_at(decode_schedule schedule, uint32_t step) {
     const float left =
         step < schedule.steps ? 1.0F - (float)step / (float)MAX(schedule.steps - 1, 1) : 0.0F;
-    const float last = sqrtf(LAST_TIME), root = last + (1.0F - last) * left;
-    return root * root;
+    const float power = schedule.steps < FEW_STEPS ? 4.0F : 2.0F, last = powf(LAST_TIME, 1 / power);
+    return powf(last + (1.0F - last) * left, power);
 }
 
 /* A pair stays as it is, or is drawn from the network, or from the prior, with odds that leave the

@@ -5,6 +5,9 @@
 /* The feature of unlike degrees, about, if they are a matter of chance. */
 #define USUAL_UNEVENNESS 0.8
 
+/* Few pairs of most graphs would be bridges, so it takes more to move their count as far. */
+#define BRIDGE_WEIGHT 3
+
 void predictor_steer(const nn_layout *layout, float *weights, usual_edge usual, steering by) {
     float centre[NN_SHAPE_PAIR];
     nn_shape_counts((float)usual.triangles, (float)usual.squares, (float)usual.degree,
@@ -14,8 +17,8 @@ void predictor_steer(const nn_layout *layout, float *weights, usual_edge usual, 
         [NN_PAIR_SQUARES] = by.of[STEER_SQUARES],
         [NN_PAIR_DEGREES] = by.of[STEER_HUBS],
         [NN_PAIR_UNEVENNESS] = by.of[STEER_UNEVEN],
-        [NN_PAIR_BRIDGE] = by.of[STEER_BRIDGES],
-        [NN_PAIR_APART] = by.of[STEER_BRIDGES],
+        [NN_PAIR_BRIDGE] = BRIDGE_WEIGHT * by.of[STEER_BRIDGES],
+        [NN_PAIR_APART] = BRIDGE_WEIGHT * by.of[STEER_BRIDGES],
         [NN_SHAPE_PAIR] = by.of[STEER_ALL] - by.of[STEER_TRIANGLES] * centre[NN_PAIR_TRIANGLES] -
                           by.of[STEER_SQUARES] * centre[NN_PAIR_SQUARES] -
                           by.of[STEER_HUBS] * centre[NN_PAIR_DEGREES] -

@@ -16,7 +16,7 @@ typedef enum {
 } steer_kind;
 
 typedef struct {
-    double of[STEERS]; /* logits for each unit of the feature that marks the kind */
+    double of[STEERS]; /* about as many logits for an edge that is clearly of the kind */
 } steering;
 
 /* Means over the real graphs' edges, not counting the edge itself. Only STEER_ALL changes the logit
