@@ -5,7 +5,7 @@
 #include "metrics/graphlets.h"
 #include "spectral/spectral.h"
 
-enum { EIGENVALUES = 2 };
+enum { EIGENVALUES = SIGNATURE_NUMBERS - SIGNATURE_EIGENVALUES };
 
 /* Keeps a number that hardly varies from counting for much. */
 #define LEAST_VARIANCE 1e-5
@@ -27,23 +27,23 @@ static ggsd_status sum_up(const ggsd_graph *graph, double *work, double *out) {
         leaves += graph_degree(graph, node) < 2;
         hub = fmax(hub, graph_degree(graph, node));
     }
-    *out++ = log(nodes);
+    out[SIGNATURE_SIZE] = log(nodes);
     for (size_t g = 0; g < COUNT_OF(graphlets); g++)
-        *out++ = log(orbits[graphlets[g]] / nodes + RARE_COUNT);
-    *out++ = clustering;
-    *out++ = square;
-    *out++ = leaves / nodes;
-    *out++ = log1p(hub);
+        out[SIGNATURE_EDGES + g] = log(orbits[graphlets[g]] / nodes + RARE_COUNT);
+    out[SIGNATURE_CLUSTERING] = clustering;
+    out[SIGNATURE_CLUSTERING_SQUARED] = square;
+    out[SIGNATURE_LEAVES] = leaves / nodes;
+    out[SIGNATURE_HUB] = log1p(hub);
 
     component_list components = {0};
     const ggsd_status status = components_find(graph, &components);
-    *out++ = log1p((double)components.count);
+    out[SIGNATURE_COMPONENTS] = log1p((double)components.count);
     components_clear(&components);
     TRY(status);
     TRY(spectral_encode(graph, GGSD_SPECTRUM_SMALLEST, EIGENVALUES, NULL, 0, work,
                         work + EIGENVALUES));
     for (int c = 0; c < EIGENVALUES; c++)
-        *out++ = log(fmax(work[c], 0) + 1 / nodes);
+        out[SIGNATURE_EIGENVALUES + c] = log(fmax(work[c], 0) + 1 / nodes);
     return GGSD_OK;
 }
 

@@ -18,10 +18,15 @@ enum {
     SIGNATURE_PAWS,
     SIGNATURE_DIAMONDS,
     SIGNATURE_CLIQUES,
-    SIGNATURE_NUMBERS = SIGNATURE_CLIQUES + 8
+    SIGNATURE_CLUSTERING,
+    SIGNATURE_CLUSTERING_SQUARED,
+    SIGNATURE_LEAVES,
+    SIGNATURE_HUB,
+    SIGNATURE_COMPONENTS,
+    SIGNATURE_EIGENVALUES,
+    SIGNATURE_NUMBERS = SIGNATURE_EIGENVALUES + 2
 };
 
-/* After the graphlets come clustering, degrees, components and the lowest eigenvalues. */
 typedef struct {
     double of[SIGNATURE_NUMBERS];
 } signature;

@@ -13,7 +13,7 @@ endforeach
 paper = {'c_args': '-DPRESET=GGSD_PRESET_PAPER', 'dependencies': [internal_dep, cmocka]}
 test('paper', executable('test_paper', 'test_paper.c', kwargs: paper), timeout: 60)
 
-foreach name : ['scene', 'large', 'choices']
+foreach name : ['scene', 'large', 'survey', 'tuning']
   program = executable(
     'test_' + name, 'test_@0@.c'.format(name),
     c_args: '-DPRESET=GGSD_PRESET_DEFAULT',

@@ -121,6 +121,31 @@ static void textures_follow_the_graphs_of_that_size(void **state) {
     ggsd_graph_set_free(set);
 }
 
+static void examples_of_large_graphs_have_their_textures(void **state) {
+    (void)state;
+    ggsd_graph_set *set = new_set();
+    add_grid(set, 20, 14, false);
+    add_grid(set, 20, 15, true);
+    const ggsd_model model = {.denoiser = {.k = 2, .sizes = {280, 300}},
+                              .predictor.edges_per_node = 2.3F};
+    corpus train = {.variants = 2}, held_out = {0};
+    thread_pool *pool = NULL;
+    expect_ok(pool_new(1, &pool));
+    expect_ok(corpus_split(set, NULL, &model, &train, &held_out));
+    expect_ok(corpus_allocate(&train));
+    for (size_t done = 0; done < 4;)
+        expect_ok(corpus_encode_some(&train, pool, &done));
+    for (uint64_t index = 0; index < 4; index++) {
+        const example e = corpus_example(&train, 0, index, true);
+        const texture own = texture_of(e.graph, 2.3F);
+        assert_memory_equal(&e.spectrum.texture, &own, sizeof own);
+    }
+    corpus_clear(&train);
+    corpus_clear(&held_out);
+    pool_free(pool);
+    ggsd_graph_set_free(set);
+}
+
 static texture followed_in_part(texture told) {
     for (int c = 1; c < TEXTURE_COLUMNS; c++)
         told.columns[c] = 0.8F * told.columns[c] - 0.1F * (float)c;
@@ -183,6 +208,7 @@ int main(void) {
         cmocka_unit_test(a_large_draft_loses_just_its_crossings),
         cmocka_unit_test(degrees_are_met_by_likely_pairs_and_then_near_ones),
         cmocka_unit_test(small_components_take_no_eigenvectors),
+        cmocka_unit_test(examples_of_large_graphs_have_their_textures),
         cmocka_unit_test(compensated_textures_give_the_real_ones),
         cmocka_unit_test(textures_follow_the_graphs_of_that_size),
         SCRATCH_TEST(a_model_of_large_graphs_is_saved_whole_and_keeps_its_rules)};

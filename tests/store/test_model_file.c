@@ -40,7 +40,7 @@ static void a_model_of_format_1_samples_what_it_learned(void **state) {
     (void)state;
     for (size_t ring = 0; ring < 2; ring++) {
         ggsd_graph_set *samples = samples_of(
-            MODEL, 2690.620763679, (ggsd_sample_options){.class_name = ring ? "ring" : "chain"});
+            MODEL, 2691.578373003, (ggsd_sample_options){.class_name = ring ? "ring" : "chain"});
         size_t as_asked = 0;
         for (size_t i = 0; i < samples->count; i++) {
             const ggsd_graph *graph = samples->graphs[i];
