@@ -438,10 +438,9 @@ GGSD_API uint32_t ggsd_model_contents(const ggsd_model *model);
 
 /* ---- Sampling -------------------------------------------------------------------------------- */
 
-/* An endless, seeded stream of graphs from one model, which takes the training graphs' sizes evenly
- * and not at random. On one CPU, graph i of the stream depends on
- * the model, the seed, the node count, the quality and the step counts, but not on threads or batch
- * size. */
+/* An endless, seeded stream of graphs from one model. It takes the training graphs' sizes evenly,
+ * or at random if the model has classes or properties. On one CPU, graph i of the stream depends on
+ * the model and the options, but not on `threads`, `batch` or `first`. */
 typedef struct ggsd_sampler ggsd_sampler;
 
 /* Where a sample's edges come from. */

@@ -82,7 +82,7 @@ static int on_progress(const ggsd_progress *progress, void *user) {
         progress_show(&run->display, progress);
     run->step = progress->step;
     run->seconds = progress->seconds;
-    run->finished = progress->done >= 1;
+    run->finished = progress->done >= 1 && !stop_requested; /* or tuning may be cut short */
     return stop_requested;
 }
 

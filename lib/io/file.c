@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -30,6 +31,8 @@ static bool fill(int descriptor, char *bytes, size_t capacity, size_t *size) {
             break;
         if (got > 0)
             *size += (size_t)got;
+        else if (errno == EAGAIN) /* standard input may have been left non-blocking */
+            (void)poll(&(struct pollfd){descriptor, POLLIN, 0}, 1, -1);
         else if (errno != EINTR)
             return false;
     }
@@ -80,7 +83,7 @@ ggsd_status file_peek(const char *path, char *bytes, size_t capacity, size_t *si
     *size = 0;
     if (stat(path, &facts) != 0)
         return FAIL_READ(path);
-    if (S_ISFIFO(facts.st_mode) || S_ISDIR(facts.st_mode))
+    if (!S_ISREG(facts.st_mode))
         return GGSD_OK;
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (descriptor < 0)

@@ -13,7 +13,7 @@ const char *file_title(const char *path);
  * the `size` bytes, and the caller frees them. */
 ggsd_status file_read(const char *path, size_t limit, char **bytes, size_t *size);
 
-/* Reads up to `capacity` bytes from the start. A folder gives none, and so does a pipe, so that it
+/* Reads up to `capacity` bytes from the start. Anything but a regular file gives none, so that it
  * keeps its data. */
 ggsd_status file_peek(const char *path, char *bytes, size_t capacity, size_t *size);
 

@@ -136,10 +136,9 @@ static double chance_in(const signature_spread *spread, signature_list list, sig
     return sum / (double)list.count / (double)list.count;
 }
 
-double signatures_gap(signature_list first, signature_list second) {
-    const signature_spread spread = signatures_spread(first, second);
+double signatures_gap(const signature_spread *spread, signature_list first, signature_list second) {
     const signature means[] = {signatures_mean(first), signatures_mean(second)},
-                    offset = signature_offset(&spread, means[0], means[1]);
-    return signature_dot(&offset, &offset) - chance_in(&spread, first, means[0]) -
-           chance_in(&spread, second, means[1]);
+                    offset = signature_offset(spread, means[0], means[1]);
+    return signature_dot(&offset, &offset) - chance_in(spread, first, means[0]) -
+           chance_in(spread, second, means[1]);
 }

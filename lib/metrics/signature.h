@@ -59,6 +59,6 @@ double signature_dot(const signature *a, const signature *b);
 
 /* The squared length of that offset between the means, less what chance adds to it.
  * It is near 0 for like sets, and 1 where they lie a standard deviation apart. */
-double signatures_gap(signature_list first, signature_list second);
+double signatures_gap(const signature_spread *spread, signature_list first, signature_list second);
 
 #endif

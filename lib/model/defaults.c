@@ -112,7 +112,7 @@ ggsd_status choose_model(trainer *t, const ggsd_graph_set *graphs) {
                                       .patience = USUAL_PATIENCE,
                                       .doubt = USUAL_DOUBT};
     /* Few examples of a simple layout teach a narrower denoiser as much, and it is quicker. */
-    if (model->nodes < MANY_NODES && eigenpairs.k < 4 && !has_large_graphs(sizes))
+    if (model->nodes < MANY_NODES && MAX(eigenpairs.k, options->k) < 4 && !has_large_graphs(sizes))
         model->denoiser.width = 48;
     if (options->preset == GGSD_PRESET_PAPER)
         apply_paper_preset(model);

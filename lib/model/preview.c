@@ -30,14 +30,14 @@ ggsd_status preview_sampler(const trainer *t, bool unconstrained, ggsd_sampler *
     return ggsd_sampler_new(t->model, &options, sampler);
 }
 
-ggsd_status preview_draw(const trainer *t, ggsd_sampler *sampler, size_t count,
+ggsd_status preview_draw(trainer *t, ggsd_sampler *sampler, size_t count,
                          ggsd_graph_set **samples) {
     TRY(ggsd_graph_set_new(samples));
-    while ((*samples)->count < count) {
+    for (const bool stopped_before = t->stopped;
+         (*samples)->count < count && t->stopped == stopped_before;) {
         const size_t chunk = ggsd_sampler_chunk(sampler);
         TRY(ggsd_sampler_draw(sampler, MIN(chunk, count - (*samples)->count), *samples));
-        if (!t->stopped && asked_to_stop(t, false))
-            break;
+        t->stopped = t->stopped || asked_to_stop(t, false);
     }
     return GGSD_OK;
 }

@@ -59,6 +59,12 @@ ggsd_status team_follow(team *crew, team_counts *counts) {
     return team_sum(crew, counts, NULL, 0);
 }
 
+ggsd_status team_follow_floats(team *crew, float *values, size_t count) {
+    if (crew->rank)
+        memset(values, 0, count * sizeof *values);
+    return team_sum(crew, NULL, count ? values : NULL, count);
+}
+
 ggsd_status team_count_local(team *crew, size_t *local) {
     struct utsname machine = {0};
     (void)uname(&machine);

@@ -26,8 +26,9 @@ ggsd_status team_sum(team *crew, team_counts *counts, float *values, size_t coun
 /* Every rank's last call, whenever it comes. Gives `status`, or else another rank's failure. */
 ggsd_status team_leave(team *crew, ggsd_status status);
 
-/* Gives every rank the first one's counts. */
+/* These give every rank the first one's. */
 ggsd_status team_follow(team *crew, team_counts *counts);
+ggsd_status team_follow_floats(team *crew, float *values, size_t count);
 
 /* How many ranks share this one's machine, itself included. */
 ggsd_status team_count_local(team *crew, size_t *local);

@@ -111,6 +111,8 @@ static ggsd_status run(trainer *t) {
     t->stopped = stopping;
     if (!stopping)
         (void)report(t, t->model->seconds, false); /* a resumed run may have had no step left */
+    if (tuning_follows(t))
+        TRY(save(t)); /* for a stop in tuning */
     return conclude(t);
 }
 
@@ -129,7 +131,7 @@ ggsd_status ggsd_model_train(const ggsd_graph_set *graphs, const ggsd_train_opti
     *model = NULL;
     REQUIRE(graphs);
     trainer t = {.started = now()};
-    ggsd_status status = team_leave(&t.crew, train(&t, graphs, options));
+    ggsd_status status = train(&t, graphs, options);
     ggsd_graph_set real = {0};
     if (status == GGSD_OK)
         tuning_choose_graphs(&t, &real);
@@ -137,6 +139,7 @@ ggsd_status ggsd_model_train(const ggsd_graph_set *graphs, const ggsd_train_opti
     if (real.count)
         tuning_run(&t, &real);
     free((void *)real.graphs);
+    status = team_leave(&t.crew, status == GGSD_OK ? tuning_share(&t) : status);
     if (status == GGSD_OK)
         trial_run(&t, graphs);
     if (status == GGSD_OK)

@@ -59,24 +59,28 @@ double training_operations(const trainer *t);
 /* Those for a sample with so many steps, as training measured them. */
 double sample_operations(const ggsd_model *model, double denoiser_steps, double predictor_steps);
 ggsd_status preview_sampler(const trainer *t, bool unconstrained, ggsd_sampler **sampler);
-/* Gives fewer if the caller asks to stop. Free the set even after a failure. */
-ggsd_status preview_draw(const trainer *t, ggsd_sampler *sampler, size_t count,
-                         ggsd_graph_set **samples);
+/* If the caller asks to stop, it sets `stopped` and may give fewer. Free the set even after a
+ * failure. */
+ggsd_status preview_draw(trainer *t, ggsd_sampler *sampler, size_t count, ggsd_graph_set **samples);
 
 /* trial.c */
 
 /* Once the trainer is cleared. A failure is only a notice, as it must not cost the model. */
-void trial_run(const trainer *t, const ggsd_graph_set *graphs);
+void trial_run(trainer *t, const ggsd_graph_set *graphs);
 
 /* tuning.c */
 
 /* Of a time budget. */
 #define TUNING_SHARE 0.05
 
-/* Borrows the graphs to compare samples with, or none if the run can't be tuned. */
+bool tuning_follows(const trainer *t);
+/* Borrows the graphs to compare samples with, or none if this rank is not to tune. */
 void tuning_choose_graphs(const trainer *t, ggsd_graph_set *real);
 /* As trial_run. A failure leaves the best settings so far. */
-void tuning_run(const trainer *run, const ggsd_graph_set *real);
+void tuning_run(trainer *run, const ggsd_graph_set *real);
+/* Only the first rank tunes, as another CPU's rounding could lead to other settings. This gives the
+ * others its results. */
+ggsd_status tuning_share(trainer *t);
 
 /* defaults.c: all that is chosen from the data. */
 

@@ -68,7 +68,7 @@ static ggsd_status count_copies(const ggsd_graph_set *samples, const ggsd_graph_
     return status;
 }
 
-void trial_run(const trainer *t, const ggsd_graph_set *graphs) {
+void trial_run(trainer *t, const ggsd_graph_set *graphs) {
     const size_t count = trial_size(t);
     if (!count)
         return;

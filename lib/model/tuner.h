@@ -27,7 +27,7 @@ typedef struct {
 } verdict;
 
 typedef struct {
-    const trainer *trainer;
+    trainer *trainer;
     ggsd_sampler *sampler;
     thread_pool *pool;
     signature_list real;

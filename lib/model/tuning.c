@@ -31,18 +31,19 @@ static ggsd_status judge(const tuner *t, const ggsd_graph_set *samples, verdict 
     signature_list drawn = {0};
     const ggsd_status status = signatures_compute(t->pool, samples, &drawn);
     if (status == GGSD_OK) {
-        found->gap = signatures_gap(drawn, t->real);
         found->mean = signatures_mean(drawn);
         found->spread = signatures_spread(drawn, t->real);
+        found->gap = signatures_gap(&found->spread, drawn, t->real);
     }
     free(drawn.rows);
+    TRY(status);
     const double count = (double)samples->count, rare = broken + 0.005 + 1 / count;
     const double gap = fmax(found->gap, 0);
     const double chance = SIGNATURE_NUMBERS * (0.5 / count + 1 / (double)t->real.count);
     found->faults = log1p(gap) + 3 * broken + 0.2 * log(rare);
     found->error = hypot(2 * sqrt((gap + chance) / count) / (1 + gap),
                          (3 + 0.2 / rare) * sqrt(broken * (1 - broken) / count));
-    return status;
+    return GGSD_OK;
 }
 
 static void apply_steering(const tuner *t, steering by, float *weights) {
@@ -65,7 +66,7 @@ ggsd_status tuner_try(tuner *t, setting s, size_t count, verdict *found) {
     TRY(apply_setting(t, s));
     ggsd_graph_set *samples = NULL;
     ggsd_status status = preview_draw(t->trainer, t->sampler, count, &samples);
-    if (status == GGSD_OK && samples->count < count)
+    if (status == GGSD_OK && t->trainer->stopped)
         status = GGSD_CANCELLED;
     *found = (verdict){.faults = INFINITY,
                        .operations =
@@ -95,16 +96,26 @@ static usual_edge usual_edge_of(signature_list real) {
                         (signature_count(&mean, SIGNATURE_WEDGES) + triangles) / edges};
 }
 
+/* Settling can make samples cost several times what was planned, and then steering gets fewer. */
+static size_t samples_for_steering(const tuner *t) {
+    const double affordable = 1.5 * t->operations / ((STEERING_TRIES + 1) * t->held.operations);
+    return (size_t)fmin(fmax(affordable, 0), (double)t->samples);
+}
+
 /* Steering comes last, as it mends what the rest leave. A run too short for all goes without. */
 static ggsd_status tune(tuner *t) {
+    const size_t planned = t->samples;
+    const double reserve = t->operations * (STEERING_TRIES + 1) / USUAL_TRIES;
     t->usual = usual_edge_of(t->real);
-    TRY(tuner_try(t, t->best, t->samples, &t->held));
-    const bool steers = t->samples > FEWEST_SAMPLES;
-    TRY(tune_knobs(t, steers ? t->operations * (STEERING_TRIES + 1) / USUAL_TRIES : 0));
+    TRY(tuner_try(t, t->best, planned, &t->held));
+    TRY(tune_knobs(t, planned > FEWEST_SAMPLES ? reserve : 0));
+    if (!isfinite(t->held.faults))
+        return FAIL(GGSD_ERROR_NUMERIC, "no setting gave samples that could be judged");
     compensate_textures(t);
-    if (!steers)
+    t->samples = samples_for_steering(t);
+    if (t->samples <= FEWEST_SAMPLES)
         return GGSD_OK;
-    if (t->real_textures.count)
+    if (t->real_textures.count || t->samples < planned)
         TRY(tuner_try(t, t->best, t->samples, &t->held));
     TRY(tune_steering(t));
     compensate_textures(t);
@@ -133,20 +144,25 @@ static size_t affordable_samples(const trainer *t) {
 }
 
 /* Subgraphs are no measure for samples of the whole network. */
+bool tuning_follows(const trainer *t) {
+    return !t->stopped && t->model->preset != GGSD_PRESET_PAPER && !t->model->subgraphs &&
+           t->train.count >= FEWEST_REAL && affordable_samples(t);
+}
+
 void tuning_choose_graphs(const trainer *t, ggsd_graph_set *real) {
     const size_t most = 2 * affordable_samples(t);
-    if (t->stopped || t->model->preset == GGSD_PRESET_PAPER || t->model->subgraphs ||
-        t->train.count < FEWEST_REAL || take_graphs(&t->held_out, most, real) != GGSD_OK ||
+    if (t->crew.rank || !tuning_follows(t) || take_graphs(&t->held_out, most, real) != GGSD_OK ||
         take_graphs(&t->train, MIN(most, ENOUGH_REAL), real) != GGSD_OK)
         real->count = 0;
 }
 
-void tuning_run(const trainer *run, const ggsd_graph_set *real) {
+void tuning_run(trainer *run, const ggsd_graph_set *real) {
     ggsd_model *model = run->model;
+    const size_t samples = affordable_samples(run);
     tuner t = {.trainer = run,
                .steered = NEW(float, model_layout(model, PREDICTOR)->floats),
                .real_textures = model->textures,
-               .samples = affordable_samples(run),
+               .samples = samples,
                .operations = affordable_operations(run),
                .best = {.reverse = model->reverse, .decode = model->decode}};
     ggsd_status status = t.steered ? pool_new(run->options.threads, &t.pool) : FAIL_MEMORY();
@@ -157,7 +173,7 @@ void tuning_run(const trainer *run, const ggsd_graph_set *real) {
     if (status == GGSD_OK)
         status = tune(&t);
     if (status == GGSD_OK)
-        model->tuning_samples = (uint32_t)t.samples;
+        model->tuning_samples = (uint32_t)samples;
     else if (status != GGSD_CANCELLED)
         tell(run->options.notice, run->options.user, "the sampler's tuning failed: %s",
              ggsd_last_error());
@@ -168,4 +184,23 @@ void tuning_run(const trainer *run, const ggsd_graph_set *real) {
     free(t.steered);
     free(t.real.rows);
     pool_free(t.pool);
+}
+
+ggsd_status tuning_share(trainer *t) {
+    ggsd_model *model = t->model;
+    uint32_t *const counts[] = {&model->reverse.steps, &model->decode.steps,
+                                &model->decode.patience, &model->tuning_samples};
+    team_counts shared = {{0}};
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        shared.of[i] = *counts[i];
+    TRY(team_follow(&t->crew, &shared));
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        *counts[i] = (uint32_t)shared.of[i];
+    TRY(team_follow_floats(&t->crew, &model->reverse.churn, 1));
+    TRY(team_follow_floats(&t->crew, &model->decode.churn, 1));
+    TRY(team_follow_floats(&t->crew, &model->decode.blur, 1));
+    TRY(team_follow_floats(&t->crew, (float *)model->textures.rows,
+                           model->textures.count * sizeof(texture_row) / sizeof(float)));
+    return team_follow_floats(&t->crew, model->networks[PREDICTOR].weights,
+                              model_layout(model, PREDICTOR)->floats);
 }

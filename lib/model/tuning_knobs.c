@@ -49,17 +49,20 @@ static bool turn(setting *s, knob which, bool up) {
     }
 }
 
+static double cost_of(const verdict *v, double untuned_operations) {
+    return v->faults + TIME_PRICE * fmax(v->operations / untuned_operations - 1, 0);
+}
+
 /* Turns each knob down, or failing that up, for as long as that is clearly better. */
 ggsd_status tune_knobs(tuner *t, double reserve) {
-    const double price = TIME_PRICE / t->held.operations;
+    const double untuned = t->held.operations;
     for (knob which = 0; which < KNOBS; which++)
         for (int up = 0, gains = 0; up < 2 && !gains; up++)
             for (setting next = t->best; t->operations > reserve && turn(&next, which, up);
                  gains++) {
                 verdict found;
                 TRY(tuner_try(t, next, t->samples, &found));
-                const double gain = t->held.faults - found.faults -
-                                    price * fmax(found.operations - t->held.operations, 0);
+                const double gain = cost_of(&t->held, untuned) - cost_of(&found, untuned);
                 if (!(gain > TUNING_CONFIDENCE * hypot(t->held.error, found.error)))
                     break;
                 t->best = next;

@@ -2,7 +2,7 @@
 #include "core/memory.h"
 #include "model/tuner.h"
 
-/* A probe has half the samples of a usual try. Sizing the probes takes half of one. */
+/* A probe has half the samples of a usual try. */
 enum { PROBES = 8, ROUNDS = STEERING_TRIES - PROBES / 2, SWEEPS = 100 };
 
 /* A probe steers no further than this, nor so far that it shifts the signature by more standard
@@ -23,31 +23,30 @@ static double sign_in(unsigned probe, unsigned kind) {
     return __builtin_parity(probe & (kind + 1)) ? -1 : 1;
 }
 
-static setting probe_setting(const tuner *t, unsigned probe, double size) {
+static ggsd_status run_probe(tuner *t, unsigned probe, double size, size_t count, signature *mean) {
     setting s = t->best;
     for (steer_kind kind = 0; kind < STEERS; kind++)
         s.steering.of[kind] += size * sign_in(probe, kind);
-    return s;
-}
-
-/* A predictor that leaves its edges to chance responds ten times as much as one that is sure. */
-static ggsd_status size_probes(tuner *t, double *size) {
     verdict found;
-    TRY(tuner_try(t, probe_setting(t, 0, LARGEST_PROBE), t->samples / 4, &found));
-    const signature shift = signature_offset(&t->held.spread, found.mean, t->held.mean);
-    *size = LARGEST_PROBE * fmin(PROBE_SHIFT / sqrt(signature_dot(&shift, &shift)), 1);
-    return GGSD_OK;
+    TRY(tuner_try(t, s, count, &found));
+    *mean = found.mean;
+    return isfinite(found.faults + t->held.faults)
+               ? GGSD_OK
+               : FAIL(GGSD_ERROR_NUMERIC, "steered samples could not be judged");
 }
 
-static ggsd_status measure_response(tuner *t, response *effect, bool *finite) {
-    TRY(size_probes(t, &effect->probe));
+/* A first probe sizes the others: a predictor that leaves its edges to chance responds ten times as
+ * much as one that is sure. */
+static ggsd_status measure_response(tuner *t, response *effect) {
+    signature mean;
+    TRY(run_probe(t, 0, LARGEST_PROBE, t->samples / 4, &mean));
+    const signature shift = signature_offset(&t->held.spread, mean, t->held.mean);
+    effect->probe = LARGEST_PROBE * fmin(PROBE_SHIFT / sqrt(signature_dot(&shift, &shift)), 1);
     for (unsigned probe = 0; probe < PROBES; probe++) {
-        verdict found;
-        TRY(tuner_try(t, probe_setting(t, probe, effect->probe), t->samples / 2, &found));
-        *finite &= isfinite(found.faults) != 0;
+        TRY(run_probe(t, probe, effect->probe, t->samples / 2, &mean));
         for (unsigned kind = 0; kind <= STEERS; kind++)
             for (int i = 0; i < SIGNATURE_NUMBERS; i++)
-                effect->of[kind].of[i] += sign_in(probe, kind) * found.mean.of[i] / PROBES;
+                effect->of[kind].of[i] += sign_in(probe, kind) * mean.of[i] / PROBES;
     }
     return GGSD_OK;
 }
@@ -87,11 +86,10 @@ static bool plan_move(const tuner *t, const response *effect, steering *move) {
  * next is half as long. */
 ggsd_status tune_steering(tuner *t) {
     response effect = {0};
-    bool finite = isfinite(t->held.faults);
-    TRY(measure_response(t, &effect, &finite));
+    TRY(measure_response(t, &effect));
     steering move;
     double share = 1;
-    for (int round = 0; finite && round < ROUNDS && plan_move(t, &effect, &move); round++) {
+    for (int round = 0; round < ROUNDS && plan_move(t, &effect, &move); round++) {
         setting next = t->best;
         for (steer_kind kind = 0; kind < STEERS; kind++)
             next.steering.of[kind] += share * move.of[kind];

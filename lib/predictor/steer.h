@@ -16,11 +16,11 @@ typedef enum {
 } steer_kind;
 
 typedef struct {
-    double of[STEERS]; /* about as many logits for an edge that is clearly of the kind */
+    double of[STEERS]; /* weights on the features that mark the kinds */
 } steering;
 
-/* Means over the real graphs' edges, not counting the edge itself. Only STEER_ALL changes the logit
- * of such an edge. */
+/* Means over the real graphs' edges, not counting the edge itself. Steering triangles, squares or
+ * hubs leaves the logit of such an edge as it is. */
 typedef struct {
     double triangles, squares, degree;
 } usual_edge;

@@ -14,8 +14,9 @@ static const double RESOLUTION = 1e-12;
 /* Per node. The least that dsyevx takes is 8 and 5; more doubles let it work in blocks. */
 enum { WORK_DOUBLES = 40, WORK_INTEGERS = 5 };
 
-/* Up to here, distinct eigenvalues are found sooner without LAPACK. */
-enum { MOST_NODES_WITHOUT_LAPACK = 256 };
+/* Up to here, distinct eigenvalues are found sooner without LAPACK. Repeated ones are up to the
+ * second size, where LAPACK would spend its time waking the BLAS's threads. */
+enum { MOST_NODES_WITHOUT_LAPACK = 256, MOST_NODES_IN_FULL = 48 };
 
 typedef struct {
     size_t n, pairs;
@@ -60,8 +61,10 @@ static void perturb_matrix(eigenproblem *problem, random_stream *random) {
     const size_t n = problem->n;
     const double scale = RESOLUTION * problem->norm;
     for (size_t i = 0; i < n; i++)
-        for (size_t j = i; j < n; j++)
+        for (size_t j = i; j < n; j++) {
             problem->matrix[i * n + j] += (i == j ? M_SQRT2 : 1) * scale * random_normal(random);
+            problem->matrix[j * n + i] = problem->matrix[i * n + j];
+        }
 }
 
 /* For a subset dsyevr runs the same algorithm as dsyevx, a little more slowly. */
@@ -74,6 +77,15 @@ static bool solve_by_lapack(eigenproblem *problem) {
                   &found, problem->values, problem->vectors, &n, problem->work, &work_size,
                   problem->integers, problem->integers + WORK_INTEGERS * problem->n, &failure);
     return !failure && found == pairs;
+}
+
+static bool solve_any(eigenproblem *problem) {
+    const size_t n = problem->n;
+    if (n > MOST_NODES_IN_FULL)
+        return solve_by_lapack(problem);
+    const bool solved = eigen_sorted(problem->matrix, n, problem->values, problem->work);
+    memcpy(problem->vectors, problem->matrix, problem->pairs * n * sizeof(double));
+    return solved;
 }
 
 static bool has_repeated_value(const eigenproblem *problem) {
@@ -93,15 +105,15 @@ static void copy_values(const eigenproblem *problem, size_t count, double *value
 /* Starts from the filled matrix, whose weights `same_weights` draws again. */
 static ggsd_status solve_with_repeats(eigenproblem *problem, const spectral_problem *asked,
                                       size_t count, random_stream same_weights) {
-    const bool solved = solve_by_lapack(problem);
+    const bool solved = solve_any(problem);
     if (solved)
         copy_values(problem, count, asked->values);
-    /* LAPACK picks an eigenspace's basis by rounding errors, and may give up on a large one. */
+    /* Rounding errors pick an eigenspace's basis, and LAPACK may give up on a large one. */
     if (solved && !has_repeated_value(problem))
         return GGSD_OK;
     fill_matrix(problem, asked->graph, &same_weights, asked->jitter);
     perturb_matrix(problem, asked->random);
-    if (!solve_by_lapack(problem))
+    if (!solve_any(problem))
         return FAIL(GGSD_ERROR_NUMERIC, "the spectrum of a graph of %zu nodes did not converge",
                     problem->n);
     if (!solved)
@@ -136,14 +148,16 @@ ggsd_status dense_solve(const spectral_problem *asked) {
     const size_t n = asked->graph->nodes;
     /* One pair more shows whether the last eigenvalue's space reaches past k. */
     const size_t pairs = MIN(asked->k + 1, n - 1);
-    eigenproblem problem = {.n = n,
-                            .pairs = pairs,
-                            .sign = asked->end == GGSD_SPECTRUM_LARGEST ? -1 : 1,
-                            .matrix = memory_new(n * n, sizeof(double)),
-                            .values = NEW(double, n),
-                            .vectors = memory_new(n * pairs, sizeof(double)),
-                            .work = memory_new(n * WORK_DOUBLES, sizeof(double)),
-                            .integers = NEW(lapack_int, n * (WORK_INTEGERS + 1))};
+    eigenproblem problem = {
+        .n = n,
+        .pairs = pairs,
+        .sign = asked->end == GGSD_SPECTRUM_LARGEST ? -1 : 1,
+        .matrix = memory_new(n * n, sizeof(double)),
+        .values = NEW(double, n),
+        .vectors = memory_new(n * pairs, sizeof(double)),
+        .work =
+            memory_new(n > MOST_NODES_IN_FULL ? n * WORK_DOUBLES : eigen_work(n), sizeof(double)),
+        .integers = NEW(lapack_int, n * (WORK_INTEGERS + 1))};
     const ggsd_status status =
         problem.matrix && problem.values && problem.vectors && problem.work && problem.integers
             ? find_pairs(&problem, asked)

@@ -13,7 +13,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_SWEEPS_A_VALUE = 30, MOST_PAIRED_SWEEPS = 4, LAG = 3 };
+enum { MOST_SWEEPS_A_VALUE = 300, MOST_PAIRED_SWEEPS = 4, LAG = 3 };
 
 /* Entries this small are rounding errors. */
 static const double NEGLIGIBLE = DBL_EPSILON;
@@ -159,9 +159,11 @@ CLONED static void sweep(const eigenproblem *problem, size_t low, size_t high, b
 
 static bool diagonalise(const eigenproblem *problem) {
     size_t high = problem->n - 1;
-    for (size_t tries = 0; high > 0 && tries < MOST_SWEEPS_A_VALUE * problem->n;) {
+    for (size_t tries = 0; high > 0 && tries < MOST_SWEEPS_A_VALUE;) {
         size_t low = high;
-        while (low > 0 && fabs(problem->beside[low - 1]) > NEGLIGIBLE)
+        /* Beside a large eigenvalue, a shift could not resolve less. */
+        while (low > 0 &&
+               fabs(problem->beside[low - 1]) > NEGLIGIBLE * MAX(fabs(problem->diagonal[low]), 1))
             low--;
         if (low == high) {
             high--;

@@ -28,14 +28,15 @@ typedef double whole_lanes __attribute__((vector_size(sizeof(lanes)), aligned(si
 #endif
 
 void panels_overlap(panels left, panels right, double *product, size_t stride) {
+    __typeof__(&add_overlap_in_halves) add = WIDEST(add_overlap);
     for (size_t i = 0; i < left.count * LANES; i++)
         memset(product + i * stride, 0, right.count * sizeof(lanes));
     for (size_t row = 0; row < left.height; row += OVERLAP_STRIP)
         for (size_t a = 0; a < left.count; a++)
             for (size_t b = 0; b < right.count; b++)
-                WIDEST(add_overlap)
-    (panel_at(left, a) + row, panel_at(right, b) + row, MIN(OVERLAP_STRIP, left.height - row),
-     product + (a * stride + b) * LANES, stride);
+                add(panel_at(left, a) + row, panel_at(right, b) + row,
+                    MIN(OVERLAP_STRIP, left.height - row), product + (a * stride + b) * LANES,
+                    stride);
 }
 
 void panels_mix(panels source, const double *mixture, size_t stride, panels target,

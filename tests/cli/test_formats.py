@@ -10,6 +10,7 @@ import random
 import resource
 import socket
 import subprocess
+import threading
 import zipfile
 from pathlib import Path
 
@@ -326,6 +327,8 @@ def test_a_folder_of_graph_files():
 def test_graph_files_that_are_named_like_paperwork_are_not_lost():
     for name in ["citation.edges", "license.csv", "citation.txt", "LICENSE", "README.md"]:
         write(f"in/{name}", "0 1\n")
+    for name in ["README.en.txt", "LICENSE.apache.TXT", "readme.txt.gz"]:
+        write(f"in/{name}", "Read me\n")
     graphs, notices = load("in")
     assert (len(graphs), notices) == (2, "ggsd: in: left out file 'citation.txt'\n")
 
@@ -350,6 +353,13 @@ def test_standard_input_may_be_a_socket_or_the_rest_of_a_file():
         ours.sendall(b"A_\n")
         ours.shutdown(socket.SHUT_WR)
         assert ggsd("convert", "-", "-", stdin=theirs).stdout == "A_\n"
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        theirs.setblocking(False)
+        late = threading.Timer(0.2, lambda: (ours.sendall(b"A_\n"), ours.shutdown(socket.SHUT_WR)))
+        late.start()
+        assert json.loads(ggsd("info", "/dev/stdin", "--json", stdin=theirs).stdout)["edges"] == 1
+        late.join()
     with open(write("in.g6", "title\nA_\n"), "rb", buffering=0) as file:
         file.readline()
         assert ggsd("convert", "-", "-", stdin=file).stdout == "A_\n"

@@ -171,7 +171,7 @@ static void one_recording_serves_similar_batches(void **state) {
         assert_ok(nn_runner_start(&runner));
         assert_ok(nn_runner_run(&runner, 0, &(nn_weights){0}, NULL));
         assert_ok(nn_runner_read(&runner, mean, &means));
-        assert_float_equal(means[graphs - 1], (graphs - 1 + (nodes - 1) / 2.0), 1e-4);
+        assert_true(fabs(means[graphs - 1] - (graphs - 1 + (nodes - 1) / 2.0)) < 1e-4);
         assert_true(turn != 7 || (stand_in.captures == 1 && stand_in.replays == 7));
     }
     nn_runner_clear(&runner);
@@ -207,7 +207,7 @@ static void a_recording_is_not_used_for_larger_graphs(void **state) {
         assert_ok(nn_runner_run(&runner, 0, &(nn_weights){0}, NULL));
         assert_ok(nn_runner_read(&runner, out, &crowd));
         /* A node sees all others at its place, as a cut parts the two places. */
-        assert_float_equal(crowd[0], logf((float)sizes[turn][0] / 2 - 1), 1e-5);
+        assert_true(fabsf(crowd[0] - logf((float)sizes[turn][0] / 2 - 1)) < 1e-5F);
     }
     nn_runner_clear(&runner);
     nn_program_clear(&program);

@@ -27,7 +27,9 @@ static void check_round_trip(const ggsd_graph_set *set) {
     if (ggsd_graph_set_print(set, &options, &bytes, &size) != GGSD_OK)
         return;
     INSIST(ggsd_graph_set_parse(bytes, size, &options, &again) == GGSD_OK);
-    INSIST(count_items(again) == count_items(set));
+    INSIST(again->count == set->count);
+    for (size_t i = 0; i < set->count; i++)
+        INSIST(graph_compare(again->graphs[i], set->graphs[i]) == 0);
     ggsd_graph_set_free(again);
     ggsd_bytes_free(bytes);
 }

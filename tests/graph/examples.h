@@ -35,6 +35,30 @@ static inline void add_graph(ggsd_graph_set *set, size_t nodes, edge_list *edges
     *edges = (edge_list){0};
 }
 
+/* A grid with one diagonal in each square, if `triangles`. Its nodes count from `first`. */
+static inline void join_grid(edge_list *edges, size_t first, size_t rows, size_t cols,
+                             bool triangles) {
+    for (size_t at = 0; at < rows * cols; at++) {
+        const bool right = at % cols + 1 < cols, down = at / cols + 1 < rows;
+        if (right)
+            join(edges, first + at, first + at + 1);
+        if (down)
+            join(edges, first + at, first + at + cols);
+        if (right && down && triangles)
+            join(edges, first + at, first + at + cols + 1);
+    }
+}
+
+static inline void add_grid(ggsd_graph_set *set, size_t rows, size_t cols, bool triangles) {
+    edge_list edges = {0};
+    join_grid(&edges, 0, rows, cols, triangles);
+    add_graph(set, rows * cols, &edges);
+}
+
+static inline bool is_edge(const ggsd_graph *graph, size_t a, size_t b) {
+    return graph_find_edge(graph, a, b) != GRAPH_NO_EDGE;
+}
+
 static inline void add_random_graph(ggsd_graph_set *set, random_stream *random, size_t nodes,
                                     double density) {
     edge_list edges = {0};
@@ -49,11 +73,6 @@ static inline void expect_same_graphs(const ggsd_graph_set *found, const ggsd_gr
     assert_int_equal(found->count, expected->count);
     for (size_t i = 0; i < found->count; i++)
         assert_int_equal(graph_compare(found->graphs[i], expected->graphs[i]), 0);
-}
-
-static inline void expect_near(double found, double expected, double tolerance) {
-    if (!(fabs(found - expected) <= tolerance))
-        fail_msg("%.12g is not within %g of %.12g", found, tolerance, expected);
 }
 
 #endif

@@ -13,7 +13,7 @@ typedef struct {
     job *job;
     const ggsd_graph_set *graphs;
     ggsd_train_options options;
-    uint64_t stop_at;
+    uint64_t stop_at, late_reports;
     float *values;
     size_t count;
     ggsd_status status;
@@ -104,6 +104,8 @@ static ggsd_model *run(job *j, ggsd_status expected) {
         assert_int_equal(j->members[r].status, expected);
     for (uint32_t r = 1; r < j->ranks && expected == GGSD_OK; r++) {
         assert_true(same_weights(j->members[0].model, j->members[r].model));
+        assert_true(j->members[r].model->seconds == j->members[0].model->seconds);
+        assert_int_equal(j->members[r].model->tuning_samples, j->members[0].model->tuning_samples);
         ggsd_model_free(j->members[r].model);
     }
     return j->members[0].model;
@@ -176,6 +178,38 @@ static void a_gradient_comes_back_from_the_host_unchanged(void **state) {
     assert_true(same_weights(direct, by_host));
     ggsd_model_free(direct);
     ggsd_model_free(by_host);
+    ggsd_graph_set_free(graphs);
+}
+
+static int stop_in_tuning(const ggsd_progress *progress, void *user) {
+    member *own = user;
+    own->late_reports += progress->done >= 1;
+    return own->late_reports > 2; /* those of the last step and of the end of training */
+}
+
+static void all_get_the_tuning_and_a_stop_in_it_can_be_resumed(void **state) {
+    (void)state;
+    ggsd_graph_set *graphs = new_set();
+    random_stream random = random_start(0, RANDOM_DATASET, 0);
+    while (graphs->count < 20)
+        add_random_graph(graphs, &random, 4, 0.5);
+    ggsd_train_options options = small(450);
+    options.batch = 256;
+    options.checkpoint = "run.h5";
+    job j;
+    plan(&j, 2, graphs, options);
+    j.members[0].options.progress = stop_in_tuning;
+    ggsd_model *stopped = run(&j, GGSD_OK);
+    assert_true(stopped->tuning_samples == 0 && j.members[0].late_reports == 3);
+
+    options.resume = 1;
+    plan(&j, 2, graphs, options);
+    ggsd_model *resumed = run(&j, GGSD_OK);
+    assert_true(resumed->tuning_samples > 0);
+    assert_int_equal(resumed->networks[DENOISER].total_steps,
+                     stopped->networks[DENOISER].total_steps);
+    ggsd_model_free(stopped);
+    ggsd_model_free(resumed);
     ggsd_graph_set_free(graphs);
 }
 
@@ -258,6 +292,7 @@ int main(void) {
         cmocka_unit_test(ranks_learn_as_one_process_with_their_whole_batch),
         SCRATCH_TEST(any_rank_stops_all_and_they_resume_exactly),
         cmocka_unit_test(a_gradient_comes_back_from_the_host_unchanged),
+        SCRATCH_TEST(all_get_the_tuning_and_a_stop_in_it_can_be_resumed),
         cmocka_unit_test(ranks_share_one_clock),
         SCRATCH_TEST(one_ranks_failure_ends_all),
         cmocka_unit_test(a_rank_holds_only_its_share),

@@ -19,14 +19,8 @@ static ggsd_graph_set *mesh(void) {
     for (uint32_t node = 0; node < NODES; node++) {
         colours[node] = colour_of(node);
         numbers[node] = node;
-        const bool right = node % SIDE + 1 < SIDE, below = node + SIDE < NODES;
-        if (right)
-            join(&edges, node, node + 1);
-        if (below)
-            join(&edges, node, node + SIDE);
-        if (right && below)
-            join(&edges, node, node + SIDE + 1);
     }
+    join_grid(&edges, 0, SIDE, SIDE, true);
     for (size_t e = 0; e < edges.count; e++)
         kinds[e] = kind_of(edges.ends[2 * e], edges.ends[2 * e + 1]);
     const ggsd_attributes has = {.struct_size = sizeof has,

@@ -37,9 +37,8 @@ static void pairs_satisfy_their_definition(void **state) {
     for (uint32_t nodes = 1; nodes < 50; nodes++) { /* a path's pivots can be exactly 0 */
         edge_list path = {0};
         for (uint32_t node = 1; node < nodes; node++)
-            expect_ok(edge_list_add(&path, node - 1, node));
-        expect_ok(graph_set_add_edges(set, nodes, &path));
-        free(path.ends);
+            join(&path, node - 1, node);
+        add_graph(set, nodes, &path);
     }
     for (size_t nodes = 0; nodes < 50; nodes++)
         for (size_t i = 0; i < COUNT_OF(densities); i++)
@@ -89,6 +88,23 @@ static void pairs_ascend_at_any_scale(void **state) {
     free(work);
 }
 
+static void large_twin_values_converge(void **state) {
+    (void)state;
+    enum { N = 16 };
+    random_stream random = random_start(1, 0, 0);
+    double matrix[N * N], values[N], *work = NEW(double, eigen_work(N));
+    for (int turn = 0; turn < 200; turn++) {
+        for (size_t i = 0; i < N; i++)
+            for (size_t j = 0; j <= i; j++)
+                matrix[i * N + j] = matrix[j * N + i] =
+                    (2 * i / N == 2 * j / N) + 2e-16 * random_normal(&random);
+        assert_true(eigen_sorted(matrix, N, values, work));
+        expect_near(values[N - 2], N / 2.0, 1e-13);
+        expect_near(values[N - 3], 0, 1e-13);
+    }
+    free(work);
+}
+
 static void a_value_that_repeats_past_the_count_is_not_found(void **state) {
     (void)state;
     const double matrix[] = {2, 0, 0, 0, 1, 0, 0, 0, 2};
@@ -105,6 +121,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pairs_satisfy_their_definition),
         cmocka_unit_test(pairs_ascend_at_any_scale),
+        cmocka_unit_test(large_twin_values_converge),
         cmocka_unit_test(a_value_that_repeats_past_the_count_is_not_found),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

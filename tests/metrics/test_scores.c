@@ -3,13 +3,6 @@
 #include "scoring.h"
 #include "spectral/spectra.h"
 
-static bool is_edge(const ggsd_graph *graph, size_t node, size_t other) {
-    for (uint32_t at = graph->start[node]; at < graph->start[node + 1]; at++)
-        if (graph->neighbours[at] == other)
-            return true;
-    return false;
-}
-
 /* A connected graphlet's size, edge count and largest degree name it; a degree names the orbit. */
 static void count_orbits_of(const ggsd_graph *graph, const size_t *nodes, int size,
                             double *orbits) {

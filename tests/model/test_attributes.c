@@ -48,8 +48,6 @@ static int train_once(void **state) {
     return 0;
 }
 
-static const char *name_at(ggsd_labels labels, size_t i) { return labels.names[labels.codes[i]]; }
-
 static void expect_same_attributes(const ggsd_graph_set *found, const ggsd_graph_set *expected) {
     expect_same_graphs(found, expected);
     for (size_t g = 0; g < found->count; g++) {
@@ -59,9 +57,9 @@ static void expect_same_attributes(const ggsd_graph_set *found, const ggsd_graph
         assert_memory_equal(a->node_features.values, b->node_features.values,
                             found->graphs[g]->nodes * sizeof(double));
         for (size_t node = 0; node < found->graphs[g]->nodes; node++)
-            assert_string_equal(name_at(a->node_labels, node), name_at(b->node_labels, node));
+            assert_string_equal(label_of(a->node_labels, node), label_of(b->node_labels, node));
         for (size_t e = 0; e < found->graphs[g]->edges; e++)
-            assert_string_equal(name_at(a->edge_labels, e), name_at(b->edge_labels, e));
+            assert_string_equal(label_of(a->edge_labels, e), label_of(b->edge_labels, e));
     }
 }
 

@@ -9,13 +9,6 @@ static int train_once(void **state) {
     return 0;
 }
 
-static bool joined(const ggsd_graph *graph, size_t a, size_t b) {
-    bool found = false;
-    for (uint32_t at = graph->start[a]; at < graph->start[a + 1]; at++)
-        found |= graph->neighbours[at] == b;
-    return found;
-}
-
 static void a_kept_subgraph_is_in_every_sample(void **state) {
     for (uint64_t seed = 0; seed < 3; seed++) {
         random_stream random = random_start(seed, RANDOM_DATASET, 0);
@@ -32,7 +25,7 @@ static void a_kept_subgraph_is_in_every_sample(void **state) {
             assert_true(sample->nodes >= (seed ? 60 : 16));
             for (size_t a = 0; a < kept->nodes; a++)
                 for (size_t b = 0; b < a; b++)
-                    assert_int_equal(joined(sample, a, b), joined(kept, a, b));
+                    assert_int_equal(is_edge(sample, a, b), is_edge(kept, a, b));
         }
         ggsd_graph_set_free(samples);
         ggsd_graph_set_free(keep);

@@ -7,25 +7,6 @@
 #include "predictor/rules.h"
 #include "predictor/top_up.h"
 
-/* A grid with one diagonal in each square, if `triangles`. Its nodes count from `first`. */
-static void join_grid(edge_list *edges, size_t first, size_t rows, size_t cols, bool triangles) {
-    for (size_t at = 0; at < rows * cols; at++) {
-        const bool right = at % cols + 1 < cols, down = at / cols + 1 < rows;
-        if (right)
-            join(edges, first + at, first + at + 1);
-        if (down)
-            join(edges, first + at, first + at + cols);
-        if (right && down && triangles)
-            join(edges, first + at, first + at + cols + 1);
-    }
-}
-
-static void add_grid(ggsd_graph_set *set, size_t rows, size_t cols, bool triangles) {
-    edge_list edges = {0};
-    join_grid(&edges, 0, rows, cols, triangles);
-    add_graph(set, rows * cols, &edges);
-}
-
 static void a_large_draft_loses_just_its_crossings(void **state) {
     (void)state;
     enum { ROWS = 128, COLS = 16, NODES = ROWS * COLS };

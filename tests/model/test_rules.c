@@ -131,7 +131,7 @@ static void a_rule_that_cannot_be_kept_is_an_error(void **state) {
     expect_ok(ggsd_sampler_draw(sampler, 8, set));
     for (size_t g = 0; g < set->count; g++)
         assert_true(set->graphs[g]->edges == 5 && graph_degree(set->graphs[g], 5) == 5);
-    assert_in_range(ggsd_sampler_repairs(sampler), 0, 8);
+    assert_in_range(ggsd_sampler_repairs(sampler), 1, 8);
     ggsd_sampler_free(sampler);
     ggsd_model_free(model);
     ggsd_graph_set *const sets[] = {trees, ring, apart, set};

@@ -25,15 +25,20 @@ static signature_list signatures_of(ggsd_graph_set *set) {
     return list;
 }
 
+static double gap_between(signature_list first, signature_list second) {
+    const signature_spread spread = signatures_spread(first, second);
+    return signatures_gap(&spread, first, second);
+}
+
 static void the_gap_sees_a_small_bias_but_not_chance_or_size(void **state) {
     (void)state;
     signature_list lists[] = {signatures_of(random_graphs(20, 12, 0.3, 1)),
                               signatures_of(random_graphs(20, 12, 0.3, 2)),
                               signatures_of(random_graphs(22, 12, 0.3, 3)),
                               signatures_of(random_graphs(20, 12, 0.33, 4))};
-    expect_near(signatures_gap(lists[0], lists[1]), 0, 0.12);
-    expect_near(signatures_gap(lists[0], lists[2]), 0, 0.12);
-    assert_true(signatures_gap(lists[0], lists[3]) > 0.6);
+    expect_near(gap_between(lists[0], lists[1]), 0, 0.12);
+    expect_near(gap_between(lists[0], lists[2]), 0, 0.12);
+    assert_true(gap_between(lists[0], lists[3]) > 0.6);
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         free(lists[i].rows);
 }
@@ -112,9 +117,9 @@ static signature mean_sample(const ggsd_model *model) {
     return mean_of(unconstrained(model, GGSD_QUALITY_DEFAULT, 200));
 }
 
-/* What steering by 1 adds to the logit of an edge with these counts around it. */
+/* What steering by 1 adds to the logit of an edge with these counts around it, and that mark. */
 static float steered_logit(steer_kind kind, float triangles, float squares, float degree_a,
-                           float degree_b, bool bridge) {
+                           float degree_b, int mark) {
     enum { HIDDEN = 3, INPUTS = HIDDEN + NN_SHAPE_PAIR };
     float weights[INPUTS + 1][NN_ALIGN] = {{0}}, inputs[INPUTS + 1] = {1, 2, 3, [INPUTS] = 1};
     steering by = {{0}};
@@ -124,7 +129,7 @@ static float steered_logit(steer_kind kind, float triangles, float squares, floa
     predictor_steer(&layout, (float *)weights,
                     (usual_edge){.triangles = 2, .squares = 4, .degree = 5}, by);
     nn_shape_counts(triangles, squares, degree_a, degree_b, inputs + HIDDEN);
-    inputs[HIDDEN + NN_PAIR_BRIDGE] = bridge;
+    inputs[HIDDEN + mark] = 2;
     float logit = 0;
     for (int i = 0; i <= INPUTS; i++) {
         logit += inputs[i] * weights[i][0];
@@ -137,13 +142,14 @@ static void steering_favours_its_kind_of_edge_and_spares_the_usual_one(void **st
     (void)state;
     for (steer_kind kind = 0; kind < STEERS; kind++)
         if (kind != STEER_UNEVEN)
-            expect_near(steered_logit(kind, 2, 4, 5, 5, false), kind == STEER_ALL, 1e-6);
-    assert_true(steered_logit(STEER_TRIANGLES, 4, 4, 5, 5, false) > 0.5);
-    assert_true(steered_logit(STEER_SQUARES, 2, 10, 5, 5, false) > 0.5);
-    assert_true(steered_logit(STEER_HUBS, 2, 4, 7, 7, false) > 0.5);
-    assert_true(steered_logit(STEER_UNEVEN, 2, 4, 2, 8, false) > 0.5);
-    assert_true(steered_logit(STEER_UNEVEN, 2, 4, 5, 5, false) < -0.5);
-    assert_true(steered_logit(STEER_BRIDGES, 2, 4, 5, 5, true) > 0.5);
+            expect_near(steered_logit(kind, 2, 4, 5, 5, NN_PAIR_EDGE), kind == STEER_ALL, 1e-6);
+    assert_true(steered_logit(STEER_TRIANGLES, 4, 4, 5, 5, NN_PAIR_EDGE) > 0.5);
+    assert_true(steered_logit(STEER_SQUARES, 2, 10, 5, 5, NN_PAIR_EDGE) > 0.5);
+    assert_true(steered_logit(STEER_HUBS, 2, 4, 7, 7, NN_PAIR_EDGE) > 0.5);
+    assert_true(steered_logit(STEER_UNEVEN, 2, 4, 2, 8, NN_PAIR_EDGE) > 0.5);
+    assert_true(steered_logit(STEER_UNEVEN, 2, 4, 5, 5, NN_PAIR_EDGE) < -0.5);
+    assert_true(steered_logit(STEER_BRIDGES, 2, 4, 5, 5, NN_PAIR_BRIDGE) > 0.5);
+    assert_true(steered_logit(STEER_BRIDGES, 2, 4, 5, 5, NN_PAIR_APART) > 0.5);
 }
 
 static void tuning_steers_a_bias_away(void **state) {

@@ -85,7 +85,7 @@ static bool same_rows(const nn_tensor *x, const float *alone, const float *whole
 static void test_alone(const fixture *f, const check_trial *whole, nn_device *device) {
     /* Vendor libraries choose their order of summation by the number of rows. */
     if (strncmp(device->name, "cpu", 3) != 0 &&
-        (whole->call.op == NN_LINEAR || whole->call.op == NN_NORM))
+        (whole->call.op == NN_LINEAR || (whole->call.op == NN_NORM && getenv("GGSD_CUDNN"))))
         return;
     const nn_batch batch = nn_batch_view(&f->whole, NULL);
     for (int g = 0; g < ALL; g++) {

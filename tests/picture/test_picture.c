@@ -41,14 +41,7 @@ static void a_large_grid_is_drawn_as_one(void **state) {
     (void)state;
     enum { SIDE = 30, NODES = SIDE * SIDE };
     ggsd_graph_set *set = new_set();
-    edge_list edges = {0};
-    for (size_t node = 0; node < NODES; node++) {
-        if (node % SIDE)
-            join(&edges, node, node - 1);
-        if (node >= SIDE)
-            join(&edges, node, node - SIDE);
-    }
-    add_graph(set, NODES, &edges);
+    add_grid(set, SIDE, SIDE, false);
     point *at = laid_out(set->graphs[0]);
     const double step = distance(at, 0, NODES - 1) / (M_SQRT2 * (SIDE - 1));
     expect_near(distance(at, SIDE - 1, NODES - SIDE) / distance(at, 0, NODES - 1), 1, 0.05);

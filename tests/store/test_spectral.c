@@ -40,11 +40,6 @@ static ggsd_graph *graph_by_rule(edge_rule rule, uint32_t n) {
     return graph;
 }
 
-static void expect_near(double found, double expected, double tolerance) {
-    if (!(fabs(found - expected) <= tolerance))
-        fail_msg("%.17g is not within %g of %.17g", found, tolerance, expected);
-}
-
 /* Against the plain Laplacian, solved in full by another algorithm. */
 static void check_spectrum(const ggsd_graph *graph, ggsd_spectrum_end end, size_t k,
                            random_stream *random) {

@@ -4,6 +4,7 @@
 
 #include "core/memory.h"
 
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -16,6 +17,11 @@
 static inline void expect_ok(ggsd_status status) {
     if (status != GGSD_OK)
         fail_msg("status %d: %s", status, ggsd_last_error());
+}
+
+static inline void expect_near(double found, double expected, double tolerance) {
+    if (!(fabs(found - expected) <= tolerance))
+        fail_msg("%.12g is not within %g of %.12g", found, tolerance, expected);
 }
 
 static inline void expect_failure(ggsd_status status, ggsd_status expected, const char *words) {

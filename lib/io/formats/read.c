@@ -39,10 +39,11 @@ static ggsd_status parse_file(span bytes, const file_format *format, graph_reade
 /* A file such as LICENSE or readme.txt. But license.csv holds graphs. */
 static bool is_paperwork(const char *name, const char *stems) {
     const char *slash = strrchr(name, '/');
-    span base = span_of(slash ? slash + 1 : name);
+    span base = span_of(slash ? slash + 1 : name), whole = base;
     format_choice choice;
+    (void)span_drop_suffix(&whole, ".gz");
     return span_is_one_of(span_take_until(&base, '.'), stems) &&
-           (span_is_one_of(base, "txt") || format_choose(name, NULL, &choice) != GGSD_OK ||
+           (span_drop_suffix(&whole, ".txt") || format_choose(name, NULL, &choice) != GGSD_OK ||
             !choice.format);
 }
 
