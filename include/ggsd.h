@@ -338,11 +338,12 @@ typedef enum ggsd_preset {
 /* Where a training run stands. */
 typedef struct ggsd_progress {
     size_t struct_size;
-    uint64_t step;        /* optimiser steps so far; 0 while the graphs are being encoded */
-    double done;          /* the share of the budget that is spent, from 0 to 1 */
-    double seconds;       /* spent so far, including earlier runs that this one resumes */
-    double seconds_left;  /* an estimate; negative while there is none */
-    double denoiser_loss; /* the best validation losses so far; NaN before the first */
+    uint64_t step;       /* optimiser steps so far; 0 while the graphs are being encoded */
+    double done;         /* the share of the budget that is spent, from 0 to 1 */
+    double seconds;      /* spent so far, including earlier runs that this one resumes */
+    double seconds_left; /* an estimate; negative while there is none */
+    double
+        denoiser_loss; /* the validation losses of the best weights so far; NaN before the first */
     double predictor_loss;
 } ggsd_progress;
 

@@ -87,6 +87,8 @@ static ggsd_status archive_learner(archive a, trainer *t, network_id network) {
     char prefix[32];
     (void)snprintf(prefix, sizeof prefix, "checkpoint/%s/", network_names[network]);
     TRY(archive_fields(a, prefix, history_fields, COUNT_OF(history_fields), &l->history));
+    TRY(archive_floats(a, prefix, "lowest_loss", (store_shape){1, {CHECK_PARTS}},
+                       l->history.lowest.parts, 0));
     TRY(archive_floats(a, prefix, "good_values", shape, l->good_weights, 0));
     float *host = NEW(float, shape.size[0]);
     ggsd_status status = host ? GGSD_OK : FAIL_MEMORY();

@@ -108,7 +108,6 @@ static ggsd_status add_example(void *context, nn_runner *runner, size_t item) {
 }
 
 static ggsd_status run_batch(void *context, nn_runner *runner, size_t first) {
-    (void)first;
     const pass *job = context;
     learner_lane *lane = &job->learner->lanes[job->lane];
     const nn_optimiser *optimiser = &job->learner->optimiser;
@@ -124,7 +123,7 @@ static ggsd_status run_batch(void *context, nn_runner *runner, size_t first) {
         const float *losses = NULL;
         TRY(nn_runner_read(runner, goal->losses[i], &losses));
         for (int g = 0; g < runner->builder.rows[NN_GRAPHS]; g++)
-            lane->loss += losses[g];
+            lane->losses[lane->examples[first + g].key % CHECK_PARTS] += losses[g];
     }
     return GGSD_OK;
 }
@@ -148,12 +147,14 @@ static ggsd_status run_step(learner *l, const batch_round *round, size_t step, p
                             learner_lane *total) {
     for (size_t lane = 0; lane < round->lanes; lane++) {
         const lane_load load = round->loads[step * round->lanes + lane];
-        l->lanes[lane] = (learner_lane){round->examples + load.first, load.count, 0, 0};
+        l->lanes[lane] =
+            (learner_lane){.examples = round->examples + load.first, .count = load.count};
     }
     TRY(pool_run(l->in.pool, round->lanes, run_lane, &(pass){l, kind, 0}));
     for (const learner_lane *lane = l->lanes; lane < l->lanes + round->lanes; lane++) {
         total->count += lane->count;
-        total->loss += lane->loss;
+        for (int part = 0; part < CHECK_PARTS; part++)
+            total->losses[part] += lane->losses[part];
         total->work += lane->work;
     }
     return GGSD_OK;
@@ -193,7 +194,7 @@ static ggsd_status run_lessons(learner *l, bool contesting, learner_lane *total)
 
 /* Every check sees the same examples. A run too short to have had one gets a part of them, in
  * proportion to its steps. */
-static ggsd_status run_checks(learner *l, double *loss) {
+static ggsd_status run_checks(learner *l, check_loss *loss) {
     const corpus *held_out = l->in.held_out;
     const uint64_t key = random_key(l->key, RANDOM_VALIDATION, 0);
     const uint64_t steps = MIN(l->result->total_steps, l->check_interval);
@@ -208,10 +209,9 @@ static ggsd_status run_checks(learner *l, double *loss) {
     round_pack(&l->checks, own, key);
     learner_lane total = {0};
     TRY(run_step(l, &l->checks, 0, VALIDATING, &total));
-    float sum = (float)total.loss;
-    TRY(team_sum(l->in.crew, NULL, &sum, 1));
-    *loss = sum;
-    return GGSD_OK;
+    for (int part = 0; part < CHECK_PARTS; part++)
+        loss->parts[part] = (float)total.losses[part];
+    return team_sum(l->in.crew, NULL, loss->parts, CHECK_PARTS);
 }
 
 /* The steps go on being counted, so the examples that follow are new ones. */
@@ -226,7 +226,7 @@ static ggsd_status roll_back(learner *l) {
     return nn_optimiser_restart(&l->optimiser, l->good_weights);
 }
 
-/* A network that has stopped improving pays more for its steps, which leaves the other one the
+/* A network that has begun to get worse pays more for its steps, which leaves the other one the
  * time. */
 static uint64_t price_of_work(const learner *l) {
     const uint64_t stalled_for = l->result->total_steps - l->result->steps;
@@ -261,10 +261,26 @@ static ggsd_status publish(learner *l) {
     return nn_optimiser_read(&l->optimiser, NN_AVERAGE, l->result->weights);
 }
 
+static double sum_of(check_loss loss) {
+    double sum = 0;
+    for (int part = 0; part < CHECK_PARTS; part++)
+        sum += loss.parts[part];
+    return sum;
+}
+
+bool loss_is_clearly_worse(check_loss loss, check_loss than) {
+    const double mean = (sum_of(loss) - sum_of(than)) / CHECK_PARTS;
+    double squares = 0;
+    for (int part = 0; part < CHECK_PARTS; part++)
+        squares += pow(loss.parts[part] - than.parts[part] - mean, 2);
+    return mean > 2 * sqrt(squares / (CHECK_PARTS * (CHECK_PARTS - 1)));
+}
+
 ggsd_status learner_validate(learner *l) {
-    double loss = 0;
+    check_loss found;
     TRY(nn_weights_pack(&l->optimiser.average));
-    TRY(run_checks(l, &loss));
+    TRY(run_checks(l, &found));
+    const double loss = sum_of(found);
     if (!isfinite(loss))
         return roll_back(l);
     if (loss > SPOILT_LOSS * l->result->loss && !l->denoiser)
@@ -272,7 +288,9 @@ ggsd_status learner_validate(learner *l) {
     if (l->history.restarted < l->result->total_steps)
         l->history.fruitless_roll_backs = 0;
     TRY(nn_optimiser_read(&l->optimiser, NN_AVERAGE, l->good_weights));
-    if (loss >= l->result->loss && !l->denoiser)
+    if (isnan(l->result->loss) || loss < sum_of(l->history.lowest))
+        l->history.lowest = found;
+    if (loss_is_clearly_worse(found, l->history.lowest) && !l->denoiser)
         return GGSD_OK;
     l->result->loss = loss;
     return publish(l);

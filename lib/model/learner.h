@@ -29,10 +29,20 @@ typedef struct {
     forger forger;
 } learner_worker;
 
+/* A validation loss is summed in parts, whose spread tells how much of a change in it is chance. */
+enum { CHECK_PARTS = 8 };
+
+typedef struct {
+    float parts[CHECK_PARTS];
+} check_loss;
+
+/* By two standard errors. */
+bool loss_is_clearly_worse(check_loss loss, check_loss than);
+
 typedef struct {
     example *examples;
     size_t count;
-    double loss;
+    double losses[CHECK_PARTS];
     uint64_t work;
 } learner_lane;
 
@@ -42,6 +52,7 @@ typedef struct {
     uint64_t restarted;                        /* the step of the latest roll-back */
     uint32_t roll_backs, fruitless_roll_backs; /* in all, and since the last good validation */
     float rate_share;                          /* of the recipe's rate */
+    check_loss lowest;
 } learner_history;
 
 typedef struct {
@@ -76,7 +87,8 @@ ggsd_status learner_add_adversary(learner *l, const reverse_process *process, nn
 /* `done` is the share of the run that is over. */
 ggsd_status learner_step(learner *l, double done);
 
-/* Gives `result` the averaged weights if they are the best so far on the held-out graphs. An
+/* Gives `result` the averaged weights unless earlier ones did clearly better on the held-out
+ * graphs. Keeping the lowest loss would often keep a lucky one from before the rate fell. An
  * adversarial objective has no loss that could rank them, so its latest are taken. */
 ggsd_status learner_validate(learner *l);
 

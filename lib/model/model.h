@@ -15,7 +15,7 @@ typedef enum { DENOISER, PREDICTOR, NETWORKS } network_id;
 
 extern const char *const network_names[NETWORKS];
 
-/* The weights that did best on the validation graphs, and how they came about. */
+/* The weights that validation kept, and how they came about. */
 typedef struct {
     float *weights;
     double loss;    /* NaN if there was no time to validate */

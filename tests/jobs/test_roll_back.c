@@ -1,5 +1,6 @@
 /* The all-reduce callback of a single rank sees every gradient and loss, and so can spoil them. */
 #include "../model/testing.h"
+#include "model/learner.h"
 
 enum { SMALLEST_GRADIENT = 1000 };
 
@@ -12,8 +13,8 @@ typedef struct {
 
 static int spoil(float *values, size_t count, void *user) {
     const saboteur *s = user;
-    if ((s->spoils_losses ? count == 1 : count >= SMALLEST_GRADIENT) && s->step >= s->first_bad &&
-        s->step <= s->last_bad)
+    if ((s->spoils_losses ? count == CHECK_PARTS : count >= SMALLEST_GRADIENT) &&
+        s->step >= s->first_bad && s->step <= s->last_bad)
         values[0] = NAN;
     return 0;
 }
@@ -93,9 +94,23 @@ static void a_run_that_never_recovers_fails_and_leaves_its_checkpoint(void **sta
     ggsd_graph_set_free(graphs);
 }
 
+static void only_a_rise_in_most_parts_of_a_loss_is_clear(void **state) {
+    (void)state;
+    const check_loss lowest = {{1, 5, 2, 9, 3, 3, 7, 1}};
+    check_loss one = lowest, all = lowest;
+    one.parts[2] += 4;
+    for (int part = 0; part < CHECK_PARTS; part++)
+        all.parts[part] += 0.01F * (float)(part % 4);
+    assert_false(loss_is_clearly_worse(lowest, lowest));
+    assert_false(loss_is_clearly_worse(one, lowest));
+    assert_true(loss_is_clearly_worse(all, lowest));
+    assert_false(loss_is_clearly_worse(lowest, all));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(training_recovers_and_resumes_exactly),
+        cmocka_unit_test(only_a_rise_in_most_parts_of_a_loss_is_clear),
         SCRATCH_TEST(weights_with_a_bad_loss_are_not_kept),
         SCRATCH_TEST(a_run_that_never_recovers_fails_and_leaves_its_checkpoint),
     };
