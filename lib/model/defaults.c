@@ -141,7 +141,7 @@ static void apply_loose_defaults(const trainer *t) {
     if (!t->options.predictor_depth && !t->options.fine_tune)
         model->predictor.layers = 3;
     model->reverse =
-        (reverse_schedule){.steps = 28, .churn = 0.4F, .tilt = -4.0F, .temperature = 0.8F};
+        (reverse_schedule){.steps = 28, .churn = 0.4F, .tilt = -3.3F, .temperature = 0.9F};
 }
 
 ggsd_status calibrate_model(const trainer *t, const corpus *train) {
