@@ -135,7 +135,7 @@ ggsd_status choose_model(trainer *t, const ggsd_graph_set *graphs) {
 static void apply_loose_defaults(const trainer *t) {
     ggsd_model *model = t->model;
     model->reverse.steps = 24;
-    model->decode = brief_decoding(t->clumped ? 5 : 8);
+    model->decode = brief_decoding(t->clumped ? 5 : 12);
     if (!t->clumped || !tilt_applies((int)model->denoiser.sizes.largest, (int)model->denoiser.k))
         return;
     if (!t->options.predictor_depth && !t->options.fine_tune)
