@@ -137,13 +137,16 @@ static ggsd_status mend_runaway(const ggsd_sampler *sampler, sampler_lane *lane,
                                 spectrum_order order) {
     const denoiser_config *config = &sampler->model->denoiser;
     const bool familiar = (uint32_t)order.result.nodes >= config->sizes.smallest;
+    reverse_schedule untilted = sampler->reverse;
+    untilted.tilt = 0; /* it extrapolates, which a briefly trained denoiser may not bear */
     for (int attempt = 0; ran_away(order.result, config->k); attempt++) {
         if (attempt == MOST_RUNAWAYS)
             return FAIL(GGSD_ERROR_NUMERIC,
                         "the denoiser gives numbers that are huge or not finite");
         order.key = random_key(order.key, RANDOM_SPECTRUM, 0);
         if (familiar)
-            TRY(draw_candidates(sampler, lane, &order, 1));
+            TRY(draw_spectra(&sampler->model->process, untilted, &sampler->weights[DENOISER],
+                             &lane->runners[DENOISER], &order, 1));
         else
             draw_noise(config, &order);
     }
